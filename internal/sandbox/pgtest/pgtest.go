@@ -1,0 +1,89 @@
+// Package pgtest gives each test an empty database on a real PostgreSQL server.
+//
+//	func TestMain(m *testing.M) { pgtest.Main(m) }
+//
+//	func TestSomething(t *testing.T) { db := open(pgtest.URL(t)) }
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/berth-ml/berth/internal/sandbox/loopback"
+	"github.com/berth-ml/berth/internal/sandbox/postgres"
+	"github.com/berth-ml/berth/internal/sandbox/progress"
+	"github.com/berth-ml/berth/internal/sandbox/toolchain"
+)
+
+var (
+	server    *postgres.Config
+	databases atomic.Int64
+)
+
+// Main runs the tests beside one throwaway server, and exits. It installs
+// PostgreSQL if that is missing.
+func Main(m *testing.M) {
+	code, err := run(context.Background(), m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pgtest:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func run(ctx context.Context, m *testing.M) (int, error) {
+	tools, err := toolchain.Open(progress.New(os.Stderr))
+	if err != nil {
+		return 0, err
+	}
+	prefix, err := tools.Postgres(ctx)
+	if err != nil {
+		return 0, err
+	}
+	dir, err := os.MkdirTemp("", "berth-pgtest-")
+	if err != nil {
+		return 0, err
+	}
+	// Open, so that a root without the right to mount can hand Postgres a
+	// directory inside it.
+	if err := os.Chmod(dir, 0o711); err != nil {
+		return 0, err
+	}
+	server = &postgres.Config{Prefix: prefix, Dir: filepath.Join(dir, "postgres"), LogDir: dir, Password: rand.Text(), Throwaway: true}
+	if err := loopback.Choose(&server.Port); err != nil {
+		return 0, err
+	}
+	running, err := postgres.Start(ctx, *server)
+	if err != nil {
+		return 0, err // The error names a log in dir, so dir stays.
+	}
+	code := m.Run()
+	running.Stop()
+	return code, os.RemoveAll(dir)
+}
+
+// URL creates an empty database and returns its connection string. The
+// database is dropped when the test ends.
+func URL(t testing.TB) string {
+	t.Helper()
+	if server == nil {
+		t.Fatal("pgtest.URL needs a TestMain that calls pgtest.Main")
+	}
+	name := fmt.Sprintf("test_%d", databases.Add(1))
+	exec(t, "CREATE DATABASE "+name)
+	t.Cleanup(func() { exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
+	return server.URL(name)
+}
+
+func exec(t testing.TB, sql string) {
+	t.Helper()
+	// Not the test's context, which has ended by the time of a cleanup.
+	if err := server.Exec(context.Background(), sql); err != nil {
+		t.Fatal(err)
+	}
+}
