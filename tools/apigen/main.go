@@ -1,0 +1,46 @@
+// Command apigen generates the Go bindings and the OpenAPI document from the
+// proto files. It runs in the repository's root and needs nothing but Go.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+)
+
+const (
+	protoRoot   = "api"
+	protoGlob   = "berth/v1/*.proto"
+	openAPIPath = "openapi/openapi.json"
+)
+
+func main() {
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) error {
+	request, err := compile(ctx, protoRoot, protoGlob)
+	if err != nil {
+		return fmt.Errorf("compile the protos: %w", err)
+	}
+	for _, plugin := range []string{"protoc-gen-go", "protoc-gen-go-grpc", "protoc-gen-grpc-gateway"} {
+		files, err := runPlugin(ctx, plugin, "paths=source_relative", request)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if err := os.WriteFile(filepath.Join(protoRoot, file.GetName()), []byte(file.GetContent()), 0o644); err != nil {
+				return err
+			}
+		}
+	}
+	document, err := openAPI(ctx, request)
+	if err != nil {
+		return fmt.Errorf("build the OpenAPI document: %w", err)
+	}
+	return os.WriteFile(openAPIPath, document, 0o644)
+}
