@@ -16,7 +16,8 @@ import (
 // "settled": false and an empty list are there to be read, except in a spec,
 // which reads back as it was written.
 func Marshal(m proto.Message) ([]byte, error) {
-	return protojson.MarshalOptions{UseProtoNames: true}.Marshal(fill(m.ProtoReflect()).Interface())
+	// The check for required fields, of which proto3 has none, cannot read a view.
+	return protojson.MarshalOptions{UseProtoNames: true, AllowPartial: true}.Marshal(fill(m.ProtoReflect()).Interface())
 }
 
 // filled is a view of a message that ranges over zero values too. protojson's
