@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -29,6 +30,9 @@ type Spec struct {
 	// Prepare runs on the thread that forks the process, and that thread is
 	// never reused, so Prepare may move it into a namespace.
 	Prepare func() error
+	// Terse says that the process logs nothing but the reason why it failed, so
+	// an error can quote all of that and not just the last line.
+	Terse bool
 }
 
 // Process is a running or finished child.
@@ -112,7 +116,17 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 // Err waits for the process to exit, and says how it did and where to look.
 func (p *Process) Err() error {
 	<-p.done
-	return fmt.Errorf("%s ended (%s)%s", p.spec.Name, p.spec.Cmd.ProcessState, describeLog(p.logPath()))
+	ended := fmt.Sprintf("%s ended (%s)", p.spec.Name, p.spec.Cmd.ProcessState)
+	tail := logTail(p.logPath())
+	switch {
+	case tail == "":
+		return fmt.Errorf("%s\n  log: %s", ended, p.logPath())
+	case p.spec.Terse:
+		return fmt.Errorf("%s:\n%s", ended, tail)
+	default:
+		lastLine := tail[strings.LastIndexByte(tail, '\n')+1:]
+		return fmt.Errorf("%s\n  last log line: %s\n  log: %s", ended, lastLine, p.logPath())
+	}
 }
 
 // OnExit calls report with Err once the process has exited, for any reason.

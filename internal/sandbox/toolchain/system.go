@@ -4,6 +4,7 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,6 @@ var systemPrograms = []struct {
 	{"runc", "runc"},
 	{"iptables", "iptables"},
 	{"ip", "iproute2"},
-	{"unshare", "util-linux"},
 	{"mount", "mount"},
 }
 
@@ -59,7 +59,7 @@ func missingPackages() []string {
 		}
 	}
 	// Busybox is copied into images that have no C library.
-	if !isStatic(SystemProgram("busybox")) {
+	if busybox := SystemProgram("busybox"); busybox == "" || Interpreter(busybox) != "" {
 		missing = append(missing, "busybox-static")
 	}
 	return slices.Compact(missing)
@@ -75,11 +75,19 @@ func SystemProgram(name string) string {
 	return ""
 }
 
-func isStatic(path string) bool {
-	f, err := elf.Open(path)
+// Interpreter returns the dynamic loader that a program asks for, or "" if it
+// is static or cannot be read.
+func Interpreter(program string) string {
+	f, err := elf.Open(program)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer func() { _ = f.Close() }()
-	return !slices.ContainsFunc(f.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+	for _, segment := range f.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, _ := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(path), "\x00")
+		}
+	}
+	return ""
 }

@@ -1,0 +1,86 @@
+apiVersion: v1
+kind: Namespace
+metadata: {name: traefik}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: traefik, namespace: traefik}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: traefik}
+rules:
+  - apiGroups: [""]
+    resources: [secrets, services]
+    verbs: [get, list, watch]
+  - apiGroups: [networking.internal.knative.dev]
+    resources: [ingresses]
+    verbs: [get, list, watch]
+  - apiGroups: [networking.internal.knative.dev]
+    resources: [ingresses/status]
+    verbs: [update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: traefik}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: traefik}
+subjects:
+  - {kind: ServiceAccount, name: traefik, namespace: traefik}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: traefik, namespace: traefik}
+spec:
+  selector:
+    matchLabels: {app: traefik}
+  template:
+    metadata:
+      labels: {app: traefik}
+    spec:
+      serviceAccountName: traefik
+      priorityClassName: system-cluster-critical
+      containers:
+        - name: traefik
+          image: ${image:traefik}
+          args:
+            - --global.checkNewVersion=false
+            - --global.sendAnonymousUsage=false
+            - --ping=true
+            - --entryPoints.traefik.address=:9000
+            - --entryPoints.public.address=:8080
+            - --entryPoints.private.address=:8081
+            # How long a request may take is for its service to say.
+            - --entryPoints.public.transport.respondingTimeouts.readTimeout=0
+            - --entryPoints.private.transport.respondingTimeouts.readTimeout=0
+            - --experimental.knative=true
+            - --providers.knative.publicEntrypoints=public
+            - --providers.knative.publicService.namespace=traefik
+            - --providers.knative.publicService.name=public
+            - --providers.knative.privateEntrypoints=private
+            - --providers.knative.privateService.namespace=traefik
+            - --providers.knative.privateService.name=private
+            # An Ingress is marked ready after the second of these delays, and its
+            # routes go live after the first, so the first must be the shorter.
+            - --providers.providersThrottleDuration=10ms
+            - --providers.knative.throttleDuration=300ms
+          readinessProbe:
+            httpGet: {path: /ping, port: 9000}
+---
+# The host's ingress port leads here.
+apiVersion: v1
+kind: Service
+metadata: {name: public, namespace: traefik}
+spec:
+  clusterIP: ${ingress-ip}
+  selector: {app: traefik}
+  ports:
+    - {name: http, port: 80, targetPort: 8080}
+---
+# Cluster-local names lead here, and nothing from the host does.
+apiVersion: v1
+kind: Service
+metadata: {name: private, namespace: traefik}
+spec:
+  selector: {app: traefik}
+  ports:
+    - {name: http, port: 80, targetPort: 8081}

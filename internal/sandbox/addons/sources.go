@@ -1,0 +1,134 @@
+package addons
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/berth-ml/berth/internal/sandbox/node"
+	"github.com/berth-ml/berth/internal/sandbox/toolchain"
+)
+
+//go:embed manifests patches
+var own embed.FS
+
+// upstream lists the manifests to install, in order. It leaves out Knative's
+// own autoscalers and disruption budgets, which make no sense on one node.
+var upstream = []struct {
+	module string
+	globs  []string
+}{
+	{"knative.dev/serving", []string{
+		"config/core/100-namespace.yaml",
+		"config/core/200-roles/*.yaml",
+		"config/core/200-serviceaccount.yaml",
+		"config/core/300-resources/*.yaml",
+		"config/core/configmaps/*.yaml",
+	}},
+	{"knative.dev/networking", []string{"config/*.yaml"}},
+	{"knative.dev/caching", []string{"config/image.yaml"}},
+	// After the config maps, which the webhook would have to approve otherwise.
+	{"knative.dev/serving", []string{
+		"config/core/webhooks/*.yaml",
+		"config/core/deployments/activator.yaml",
+		"config/core/deployments/autoscaler.yaml",
+		"config/core/deployments/controller.yaml",
+		"config/core/deployments/webhook.yaml",
+		"config/hpa-autoscaling/controller.yaml",
+	}},
+	{"sigs.k8s.io/metrics-server", []string{
+		"manifests/base/rbac.yaml",
+		"manifests/base/service.yaml",
+		"manifests/base/deployment.yaml",
+		"manifests/base/apiservice.yaml",
+	}},
+	{"github.com/rancher/local-path-provisioner", []string{"deploy/local-path-storage.yaml"}},
+}
+
+// render returns every object to install, patched and in order.
+func (c Config) render(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for _, source := range upstream {
+		module, err := toolchain.AddonModule(ctx, source.module)
+		if err != nil {
+			return nil, err
+		}
+		// Knative's release process does this, and clients read the version there.
+		stamp := strings.NewReplacer("app.kubernetes.io/version: devel", "app.kubernetes.io/version: "+strings.TrimPrefix(module.Version, "v"))
+		read, err := readObjects(os.DirFS(module.Dir), stamp, source.globs...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source.module, err)
+		}
+		objects = append(objects, read...)
+	}
+
+	manifests, err := readObjects(own, c.variables(), "manifests/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	patches, err := readObjects(own, c.variables(), "patches/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	objects = append(objects, manifests...)
+	return objects, customise(objects, patches)
+}
+
+// variables are what the sandbox's own YAML may refer to.
+func (c Config) variables() *strings.Replacer {
+	pairs := []string{"${dns-ip}", node.DNSIP, "${ingress-ip}", node.IngressIP, "${image:busybox}", busyboxImage}
+	for program, recipe := range c.addonImages() {
+		pairs = append(pairs, "${image:"+program+"}", recipe.Name)
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func readObjects(tree fs.FS, replace *strings.Replacer, globs ...string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for _, glob := range globs {
+		paths, err := fs.Glob(tree, glob)
+		if err != nil {
+			return nil, err
+		}
+		if len(paths) == 0 {
+			return nil, fmt.Errorf("no file matches %s", glob)
+		}
+		for _, path := range paths {
+			content, err := fs.ReadFile(tree, path)
+			if err != nil {
+				return nil, err
+			}
+			decoded, err := decode(replace.Replace(string(content)))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			objects = append(objects, decoded...)
+		}
+	}
+	return objects, nil
+}
+
+func decode(documents string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewBufferString(documents))
+	for {
+		var object *unstructured.Unstructured
+		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if object != nil { // A document may be all comments.
+			objects = append(objects, object)
+		}
+	}
+}

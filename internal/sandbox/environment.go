@@ -1,0 +1,79 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// DirVariable names the directory of the sandbox that a shell is set up for.
+const DirVariable = "BERTH_SANDBOX_DIR"
+
+// variables are environment variables by name.
+type variables map[string]string
+
+// environ returns this process's environment with v on top.
+func (v variables) environ() []string {
+	environ := os.Environ()
+	for name, value := range v {
+		environ = append(environ, name+"="+value) // os/exec keeps the last of each.
+	}
+	return environ
+}
+
+// environment is what a shell or a command needs to use the sandbox.
+type environment struct {
+	variables variables
+	// bin goes in front of PATH.
+	bin string
+}
+
+// script returns the environment as a POSIX shell script. PATH is extended and
+// not replaced, because the shell that reads it is not the one that started us.
+func (e environment) script() string {
+	var script strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(e.variables)) {
+		fmt.Fprintf(&script, "export %s=%s\n", name, shellQuote(e.variables[name]))
+	}
+	fmt.Fprintf(&script, "export PATH=%s:\"$PATH\"\n", shellQuote(e.bin))
+	return script.String()
+}
+
+// shellQuote returns s as one word of a shell command.
+func shellQuote(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+	if s != "" && strings.Trim(s, plain) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// publish writes the env file, whose presence says that the sandbox is ready.
+func (s *sandbox) publish(v variables, tools installed) (environment, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return environment{}, err
+	}
+	// Links, because the rest of a conda prefix would shadow the user's programs.
+	if err := os.Mkdir(s.dir.bin(), 0o755); err != nil {
+		return environment{}, err
+	}
+	for name, target := range map[string]string{
+		"berth":         berthBeside(self),
+		"berth-sandbox": self,
+		"kubectl":       filepath.Join(tools.kubernetes, "bin", "kubectl"),
+	} {
+		if err := os.Symlink(target, filepath.Join(s.dir.bin(), name)); err != nil {
+			return environment{}, err
+		}
+	}
+
+	v["KUBECONFIG"] = s.dir.kubeconfig()
+	v[DirVariable] = string(s.dir)
+	env := environment{variables: v, bin: s.dir.bin()}
+	s.onStop(func() { _ = os.Remove(s.dir.env()) })
+	return env, writeFile(s.dir.env(), []byte(env.script()))
+}

@@ -1,0 +1,76 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/berth-ml/berth/internal/sandbox/controlplane"
+	"github.com/berth-ml/berth/internal/sandbox/loopback"
+	"github.com/berth-ml/berth/internal/sandbox/process"
+)
+
+const bridge = "pods"
+
+// links has no default route and no link to the host, so nothing can get out,
+// and the pull of a missing image fails at once. The bridge's address is fixed
+// because it would otherwise change as pods come and go.
+const links = `link set lo up
+link add ` + bridge + ` address 02:00:00:00:00:01 type bridge
+address add ` + nodeIP + `/24 dev ` + bridge + `
+link set ` + bridge + ` up
+route add ` + controlplane.ServiceCIDR + ` dev ` + bridge + `
+`
+
+func setUpNetwork(ctx context.Context) error {
+	cmd := exec.CommandContext(ctx, "ip", "-batch", "-")
+	cmd.Stdin = strings.NewReader(links)
+	if _, err := process.Output(cmd); err != nil {
+		return err
+	}
+	// Without this, one pod's answer to another skips the reversal of a cluster IP.
+	if err := os.WriteFile("/proc/sys/net/bridge/bridge-nf-call-iptables", []byte("1"), 0o644); err != nil {
+		return fmt.Errorf("%w: run `sudo modprobe br_netfilter`, then try again", err)
+	}
+	return os.WriteFile("/proc/sys/net/ipv4/ip_forward", []byte("1"), 0o644)
+}
+
+// emptyNetwork reports whether this network namespace is still as it was created.
+func emptyNetwork() bool {
+	addrs, err := net.InterfaceAddrs()
+	return err == nil && len(addrs) == 0
+}
+
+// forward leads from a port on the host's loopback to an address in the node.
+type forward struct {
+	hostPort int
+	target   string
+}
+
+func (c Config) forwards() []forward {
+	return []forward{
+		{c.APIPort, loopback.Addr(apiServerPort)},
+		{c.IngressPort, IngressIP + ":80"},
+	}
+}
+
+// serveForwards takes over the sockets that the keeper opened on the host.
+func (c Config) serveForwards(fail func(error)) error {
+	const firstExtraFile = 3
+	for i, f := range c.forwards() {
+		socket := os.NewFile(uintptr(firstExtraFile+i), f.target)
+		l, err := net.FileListener(socket)
+		if err != nil {
+			return fmt.Errorf("taking over port %d: %w", f.hostPort, err)
+		}
+		// The listener has a copy. This one would be inherited by every component.
+		if err := socket.Close(); err != nil {
+			return err
+		}
+		go func() { fail(loopback.Forward(l.(*net.TCPListener), f.target)) }()
+	}
+	return nil
+}
