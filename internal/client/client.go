@@ -1,0 +1,107 @@
+// Package client connects to a Berth server. It adds to the generated gRPC
+// clients what each of their users needs: readable errors, paging, and calls
+// and watches that outlast a restart of the server.
+package client
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	neturl "net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// maxResponseBytes holds a page of 1000 deployments of 256 KiB, and their status.
+const maxResponseBytes = 512 << 20
+
+// gRPC's defaults suit a daemon: they back off to two minutes and give a dead
+// address 20 seconds. Here someone is waiting.
+var connectParams = grpc.ConnectParams{
+	Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 750 * time.Millisecond},
+	MinConnectTimeout: 5 * time.Second,
+}
+
+// Pings end a stream whose server vanished without closing it. gRPC servers
+// hang up on clients that ping more often than this.
+var keepaliveParams = keepalive.ClientParameters{Time: 5 * time.Minute}
+
+// Client is a connection to one server. It is safe for concurrent use.
+type Client struct {
+	Deployments  berthv1.DeploymentServiceClient
+	Environments berthv1.EnvironmentServiceClient
+	Projects     berthv1.ProjectServiceClient
+	Tokens       berthv1.TokenServiceClient
+
+	url  string
+	conn *grpc.ClientConn
+	// reached tells a server that is restarting from an address that is wrong.
+	reached atomic.Bool
+}
+
+// New returns a client of the server at an http or https URL. It connects at
+// the first call.
+func New(url, token string) (*Client, error) {
+	address, transport, err := endpoint(url)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{url: url}
+	c.conn, err = grpc.NewClient("passthrough:///"+address,
+		grpc.WithTransportCredentials(transport),
+		grpc.WithPerRPCCredentials(bearer(token)),
+		grpc.WithConnectParams(connectParams),
+		grpc.WithKeepaliveParams(keepaliveParams),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
+		grpc.WithUnaryInterceptor(c.interceptCall),
+		grpc.WithStreamInterceptor(c.interceptStream),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to %s: %w", url, err)
+	}
+	c.Deployments = berthv1.NewDeploymentServiceClient(c.conn)
+	c.Environments = berthv1.NewEnvironmentServiceClient(c.conn)
+	c.Projects = berthv1.NewProjectServiceClient(c.conn)
+	c.Tokens = berthv1.NewTokenServiceClient(c.conn)
+	return c, nil
+}
+
+// Close ends the connection and the calls on it.
+func (c *Client) Close() error { return c.conn.Close() }
+
+func endpoint(url string) (address string, transport credentials.TransportCredentials, err error) {
+	// gRPC cannot put a prefix before its paths, so one is refused, not dropped.
+	if u, err := neturl.Parse(url); err == nil && u.Hostname() != "" && strings.Trim(u.Path, "/") == "" {
+		switch u.Scheme {
+		case "http":
+			return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")), insecure.NewCredentials(), nil
+		case "https":
+			return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443")), credentials.NewTLS(&tls.Config{}), nil
+		}
+	}
+	return "", nil, fmt.Errorf("%q is not of the form http://host[:port] or https://host[:port]", url)
+}
+
+// bearer is a token as gRPC credentials. Those of grpc/credentials/oauth
+// refuse cleartext, which a local server speaks.
+type bearer string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	if b == "" {
+		return nil, nil
+	}
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+func (bearer) RequireTransportSecurity() bool { return false }
