@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +24,7 @@ func rootCommand(report *progress.Reporter) *cobra.Command {
 	root.AddCommand(
 		upCommand(report),
 		execCommand(report),
+		loadCommand(report),
 		resetCommand(report),
 		installCommand(report),
 		nodeCommand(node.KeepCommand, node.Keep),
@@ -52,6 +57,27 @@ func execCommand(report *progress.Reporter) *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
 		return sandbox.Exec(cmd.Context(), argv, *options, report)
+	}
+	return cmd
+}
+
+func loadCommand(report *progress.Reporter) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "load ARCHIVE|IMAGE|-",
+		Short: "Load an image into the running sandbox, from an archive or a registry",
+		Example: `  docker save scorer | berth-sandbox load - --as dev.local/scorer:1
+  berth-sandbox load registry.example.com/risk/scorer:7 --as dev.local/scorer:7`,
+		Args: cobra.ExactArgs(1),
+	}
+	dir := dirFlag(cmd, cmp.Or(os.Getenv(sandbox.DirVariable), defaultDir))
+	alias := cmd.Flags().String("as", "", "the `name` to give the image; a service needs one under dev.local/")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		names, err := sandbox.Load(cmd.Context(), *dir, args[0], *alias, report)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(names, "\n"))
+		return err
 	}
 	return cmd
 }

@@ -24,7 +24,7 @@ func Reset(ctx context.Context, dir string, report *progress.Reporter) error {
 	} else if err != nil {
 		return err
 	}
-	unlock, err := state.lock()
+	unlock, err := state.lock(ctx)
 	if err != nil {
 		return err
 	}

@@ -44,9 +44,7 @@ func (s *sandbox) run(ctx context.Context, use func(context.Context, environment
 	ctx, s.fail = context.WithCancelCause(ctx)
 	defer func() {
 		s.fail(nil) // First, so that what stops from here on is not taken for a failure.
-		for _, stop := range slices.Backward(s.stops) {
-			stop()
-		}
+		s.stop()
 	}()
 
 	env, err := s.start(ctx)
@@ -59,8 +57,15 @@ func (s *sandbox) run(ctx context.Context, use func(context.Context, environment
 
 func (s *sandbox) onStop(stop func()) { s.stops = append(s.stops, stop) }
 
+func (s *sandbox) stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+	s.stops = nil
+}
+
 func (s *sandbox) start(ctx context.Context) (environment, error) {
-	if err := s.claimDir(); err != nil {
+	if err := s.claimDir(ctx); err != nil {
 		return environment{}, err
 	}
 	// These two can fail on a typo, so they come before minutes of installing.
@@ -76,7 +81,7 @@ func (s *sandbox) start(ctx context.Context) (environment, error) {
 	if err != nil {
 		return environment{}, err
 	}
-	if s.settings, err = loadSettings(s.dir, s.throwaway); err != nil {
+	if err := s.loadSettings(); err != nil {
 		return environment{}, err
 	}
 
@@ -99,11 +104,11 @@ func (s *sandbox) start(ctx context.Context) (environment, error) {
 }
 
 // claimDir takes the state directory, and clears what described its last run.
-func (s *sandbox) claimDir() error {
+func (s *sandbox) claimDir(ctx context.Context) error {
 	if err := s.dir.create(); err != nil {
 		return err
 	}
-	unlock, err := s.dir.lock()
+	unlock, err := s.dir.lock(ctx)
 	if err != nil {
 		return err
 	}

@@ -31,30 +31,34 @@ type ports struct {
 // defaultPorts avoid the usual ones, which the user's own programs may want.
 var defaultPorts = ports{Berth: 7070, Ingress: 7080, Kubernetes: 7443, Postgres: 7432}
 
-// loadSettings reads or makes a directory's settings. A port that has been
-// taken meanwhile is replaced. A throwaway sandbox leaves the default ports to
-// one that someone will look at.
-func loadSettings(dir stateDir, throwaway bool) (settings, error) {
-	s := newSettings()
-	if !throwaway {
-		s.Ports = defaultPorts
+// loadSettings reads or makes the settings, and reserves their ports. A port
+// that has been taken meanwhile is replaced.
+func (s *sandbox) loadSettings() error {
+	s.settings = newSettings()
+	// A throwaway sandbox leaves the defaults to one that someone will look at.
+	if !s.throwaway {
+		s.settings.Ports = defaultPorts
 	}
-	saved, err := os.ReadFile(dir.settings())
+	saved, err := os.ReadFile(s.dir.settings())
 	if err == nil {
-		err = json.Unmarshal(saved, &s)
+		err = json.Unmarshal(saved, &s.settings)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return settings{}, fmt.Errorf("reading %s: %w", dir.settings(), err)
+		return fmt.Errorf("reading %s: %w", s.dir.settings(), err)
 	}
 
-	if err := loopback.Choose(&s.Ports.Berth, &s.Ports.Ingress, &s.Ports.Kubernetes, &s.Ports.Postgres); err != nil {
-		return settings{}, err
-	}
-	content, err := json.MarshalIndent(s, "", "  ")
+	p := &s.settings.Ports
+	release, err := loopback.Reserve(&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres)
 	if err != nil {
-		return settings{}, err
+		return err
 	}
-	return s, writeFile(dir.settings(), append(content, '\n'))
+	s.onStop(release)
+
+	content, err := json.MarshalIndent(s.settings, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(s.dir.settings(), append(content, '\n'))
 }
 
 func newSettings() settings {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/berth-ml/berth/internal/sandbox/filelock"
+	"github.com/berth-ml/berth/internal/sandbox/node"
 )
 
 // stateDir is the absolute path of a sandbox's directory. Every name in it is
@@ -57,12 +59,22 @@ func (d stateDir) checkOwned() error {
 	return nil
 }
 
-func (d stateDir) lock() (unlock func(), err error) {
+// lock takes the directory for this process alone.
+func (d stateDir) lock(ctx context.Context) (unlock func(), err error) {
 	unlock, err = filelock.Try(d.lockFile())
 	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("a sandbox is running in %s: stop it with Ctrl-C, or choose another directory with --dir", d)
 	}
-	return unlock, err
+	if err != nil {
+		return nil, err
+	}
+	// A sandbox that was killed gives up the lock a moment before its node
+	// gives up the ports and the data.
+	if err := node.AwaitStopped(ctx, d.node()); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
 }
 
 // writeFile replaces a file in one step, because scripts poll for these files

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/berth-ml/berth/internal/sandbox/image"
@@ -84,15 +83,12 @@ func (c Config) loadImages(ctx context.Context) error {
 }
 
 func (c Config) loadImage(ctx context.Context, recipe image.Recipe) error {
-	tag, err := name.NewTag(recipe.Name)
+	archive, err := recipe.Archive()
 	if err != nil {
 		return err
 	}
-	img, err := recipe.Build()
-	if err != nil {
-		return err
-	}
-	if err := node.Import(ctx, c.NodeDir, image.Archive(tag, img)); err != nil {
+	defer func() { _ = archive.Close() }()
+	if _, err := node.Import(ctx, c.NodeDir, archive, ""); err != nil {
 		return fmt.Errorf("loading %s: %w", recipe.Name, err)
 	}
 	return nil

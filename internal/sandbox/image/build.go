@@ -34,11 +34,24 @@ type Recipe struct {
 	Entrypoint, Cmd []string
 }
 
-// Build builds the image. The same programs always give the same digest.
-func (r Recipe) Build() (v1.Image, error) {
-	files, err := r.fileSystem()
+// Archive builds the image and returns it as a tar archive. The same programs
+// always give the same image.
+func (r Recipe) Archive() (io.ReadCloser, error) {
+	tag, err := name.NewTag(r.Name)
+	if err != nil {
+		return nil, err
+	}
+	img, err := r.build()
 	if err != nil {
 		return nil, fmt.Errorf("building %s: %w", r.Name, err)
+	}
+	return archive(tag, img), nil
+}
+
+func (r Recipe) build() (v1.Image, error) {
+	files, err := r.fileSystem()
+	if err != nil {
+		return nil, err
 	}
 	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
 		OS:           "linux",
@@ -116,9 +129,9 @@ func file(path string, mode int64, content []byte) entry {
 	return entry{header: tar.Header{Typeflag: tar.TypeReg, Name: path, Mode: mode, Size: int64(len(content))}, content: content}
 }
 
-// Archive streams an image under a tag, in the format of `docker save`.
-func Archive(tag name.Tag, img v1.Image) io.ReadCloser {
+// archive streams an image in the format of `docker save`.
+func archive(ref name.Reference, img v1.Image) io.ReadCloser {
 	r, w := io.Pipe()
-	go func() { w.CloseWithError(tarball.Write(tag, img, w)) }()
+	go func() { w.CloseWithError(tarball.Write(ref, img, w)) }()
 	return r
 }

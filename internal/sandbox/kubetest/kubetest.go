@@ -49,7 +49,9 @@ func Start(t testing.TB) *APIServer {
 	require.NoError(t, err)
 	config.Credentials, err = controlplane.EnsureCredentials(filepath.Join(dir, "pki"))
 	require.NoError(t, err)
-	require.NoError(t, loopback.Choose(&config.Port, &config.EtcdPort, &config.EtcdPeerPort))
+	release, err := loopback.Reserve(&config.Port, &config.EtcdPort, &config.EtcdPeerPort)
+	require.NoError(t, err)
+	t.Cleanup(release)
 
 	s := &APIServer{config: config}
 	s.kubeconfig, err = config.Credentials.Kubeconfig(config.URL())

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -26,17 +28,25 @@ var ErrNotRunning = errors.New("the node is not running")
 
 // Images returns the names of the images on the node that is running in dir.
 func Images(ctx context.Context, dir string) ([]string, error) {
-	names, err := callImages(ctx, dir, http.MethodGet, http.NoBody)
+	names, err := callImages(ctx, dir, http.MethodGet, nil, http.NoBody)
 	return strings.Fields(names), err
 }
 
-// Import loads a Docker or OCI archive into the node that is running in dir.
-func Import(ctx context.Context, dir string, archive io.Reader) error {
-	_, err := callImages(ctx, dir, http.MethodPost, archive)
-	return err
+// Import loads a Docker or OCI archive into the node that is running in dir,
+// and returns the names of its images. An alias, if not empty, is one more name.
+func Import(ctx context.Context, dir string, archive io.Reader, alias string) ([]string, error) {
+	output, err := callImages(ctx, dir, http.MethodPost, url.Values{"alias": {alias}}, archive)
+	var names []string
+	for _, match := range unpacked.FindAllStringSubmatch(output, -1) {
+		names = append(names, match[1])
+	}
+	return names, err
 }
 
-func callImages(ctx context.Context, dir, method string, body io.Reader) (string, error) {
+// unpacked matches what `ctr images import` prints for each image.
+var unpacked = regexp.MustCompile(`(?m)^unpacking (\S+) `)
+
+func callImages(ctx context.Context, dir, method string, query url.Values, body io.Reader) (string, error) {
 	client := http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
@@ -45,7 +55,7 @@ func callImages(ctx context.Context, dir, method string, body io.Reader) (string
 			})
 		},
 	}}
-	req, err := http.NewRequestWithContext(ctx, method, "http://node/images", body)
+	req, err := http.NewRequestWithContext(ctx, method, "http://node/images?"+query.Encode(), body)
 	if err != nil {
 		return "", err
 	}
@@ -73,23 +83,25 @@ func serveImages(dir string) error {
 		return fmt.Errorf("opening the socket for images: %w", err)
 	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /images", ctrImages("list", "--quiet"))
-	mux.Handle("POST /images", ctrImages("import", "-"))
+	mux.HandleFunc("GET /images", func(w http.ResponseWriter, r *http.Request) {
+		ctrImages(w, r, "list", "--quiet")
+	})
+	mux.HandleFunc("POST /images", func(w http.ResponseWriter, r *http.Request) {
+		ctrImages(w, r, "import", "--index-name="+r.URL.Query().Get("alias"), "-")
+	})
 	return http.Serve(l, mux)
 }
 
 // ctrImages pipes a request through `ctr images`.
-func ctrImages(args ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		cmd := exec.CommandContext(r.Context(), "ctr", append([]string{"--namespace=k8s.io", "images"}, args...)...)
-		cmd.Stdin = r.Body
-		out, err := process.Output(cmd)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		_, _ = w.Write(out)
+func ctrImages(w http.ResponseWriter, r *http.Request, args ...string) {
+	cmd := exec.CommandContext(r.Context(), "ctr", append([]string{"--namespace=k8s.io", "images"}, args...)...)
+	cmd.Stdin = r.Body
+	out, err := process.Output(cmd)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
 	}
+	_, _ = w.Write(out)
 }
 
 func listenForOwner(dir string) (net.Listener, error) {

@@ -31,8 +31,7 @@ func Keep(ctx context.Context, c Config) (err error) {
 		cancel()
 	}()
 
-	// The keeper of a sandbox that was killed may still be cleaning up.
-	unlock, err := filelock.Wait(ctx, filepath.Join(c.Dir, "lock"))
+	unlock, err := filelock.Wait(ctx, keeperLock(c.Dir))
 	if err != nil {
 		return err
 	}
@@ -68,6 +67,21 @@ func Keep(ctx context.Context, c Config) (err error) {
 	}
 	return fmt.Errorf("the node's init ended: %w", err)
 }
+
+// AwaitStopped waits until no keeper is running in dir, which it creates.
+func AwaitStopped(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	unlock, err := filelock.Wait(ctx, keeperLock(dir))
+	if err != nil {
+		return err
+	}
+	unlock()
+	return nil
+}
+
+func keeperLock(dir string) string { return filepath.Join(dir, "keeper.lock") }
 
 // ErrReported means that the init has written the cause to the shared log
 // already, and there is nothing to add.

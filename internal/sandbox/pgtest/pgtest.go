@@ -55,9 +55,11 @@ func run(ctx context.Context, m *testing.M) (int, error) {
 		return 0, err
 	}
 	server = &postgres.Config{Prefix: prefix, Dir: filepath.Join(dir, "postgres"), LogDir: dir, Password: rand.Text(), Throwaway: true}
-	if err := loopback.Choose(&server.Port); err != nil {
+	release, err := loopback.Reserve(&server.Port)
+	if err != nil {
 		return 0, err
 	}
+	defer release()
 	running, err := postgres.Start(ctx, *server)
 	if err != nil {
 		return 0, err // The error names a log in dir, so dir stays.
