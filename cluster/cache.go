@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+const (
+	byDeployment = "deployment"
+	bySubject    = "subject" // An object's own UID, or that of the one an event is about.
+)
+
+// A Cache follows an environment's objects through watches.
+type Cache struct {
+	informers map[resource]cache.SharedIndexInformer
+	changed   func(project, name string)
+}
+
+// Watch fills a Cache and keeps it current until ctx ends. It calls changed,
+// which must not block, for each deployment whose objects it finds or sees change.
+func (c *Controller) Watch(ctx context.Context, environment *berthv1.Environment, changed func(project, name string)) (*Cache, error) {
+	ours := metav1.ListOptions{LabelSelector: labels.FormatLabels(map[string]string{
+		workload.LabelInstallation: c.installation,
+		workload.LabelEnvironment:  environment.GetName(),
+	})}
+	// Events have no labels to select ours by.
+	selectors := map[resource]metav1.ListOptions{events: {FieldSelector: onlyWarnings}}
+	for kind, needed := range observed {
+		if kind == berthv1.KindService && environment.GetStatus().GetCapabilities().GetKnative() == nil {
+			continue
+		}
+		for _, r := range needed {
+			selectors[r] = ours
+		}
+	}
+
+	result := &Cache{informers: map[resource]cache.SharedIndexInformer{}, changed: changed}
+	failures := make(chan error, 1)
+	for r, selector := range selectors {
+		informer, err := c.informer(r, selector, result.notify, failures)
+		if err != nil {
+			return nil, fmt.Errorf("set up the watch of %s: %w", r.GroupResource(), err)
+		}
+		result.informers[r] = informer
+	}
+	for _, informer := range result.informers {
+		go informer.RunWithContext(ctx)
+	}
+	return result, wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
+		select {
+		case err := <-failures:
+			return false, err
+		default:
+			return result.synced(), nil
+		}
+	})
+}
+
+func (c *Controller) informer(r resource, selector metav1.ListOptions, notify func(any), failures chan<- error) (cache.SharedIndexInformer, error) {
+	client := c.objects.Resource(r.GroupVersionResource)
+	narrow := func(options metav1.ListOptions) metav1.ListOptions {
+		options.LabelSelector, options.FieldSelector = selector.LabelSelector, selector.FieldSelector
+		return options
+	}
+	informer := cache.NewSharedIndexInformer(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return client.List(ctx, narrow(options))
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return client.Watch(ctx, narrow(options))
+		},
+	}, &unstructured.Unstructured{}, 0, cache.Indexers{byDeployment: deploymentIndex, bySubject: subjectIndex})
+
+	if err := informer.SetTransform(func(item any) (any, error) {
+		if raw, ok := item.(*unstructured.Unstructured); ok {
+			return r.decode(raw)
+		}
+		return item, nil
+	}); err != nil {
+		return nil, err
+	}
+	if err := informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
+		select {
+		case failures <- err:
+		default: // Once the cache is filled, the informer retries by itself.
+		}
+	}); err != nil {
+		return nil, err
+	}
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    notify,
+		UpdateFunc: func(_, item any) { notify(item) },
+		DeleteFunc: notify,
+	})
+	return informer, err
+}
+
+// Snapshot returns what the watches have seen of a deployment.
+func (c *Cache) Snapshot(deployment *berthv1.Deployment) *Snapshot {
+	var live workload.Live
+	for _, r := range observed[deployment.GetKind()] {
+		for _, object := range c.lookup(r, byDeployment, deploymentKey(deployment.GetStatus().GetNamespace(), deployment.GetName())) {
+			live = append(live, object)
+			live = append(live, c.lookup(events, bySubject, string(object.GetUID()))...)
+		}
+	}
+	return newSnapshot(live)
+}
+
+func (c *Cache) notify(item any) {
+	switch item := item.(type) {
+	case cache.DeletedFinalStateUnknown:
+		c.notify(item.Obj)
+	case *corev1.Event:
+		for r := range c.informers {
+			if r == events {
+				continue
+			}
+			for _, subject := range c.lookup(r, bySubject, string(item.InvolvedObject.UID)) {
+				c.notify(subject)
+			}
+		}
+	case workload.Object:
+		c.changed(item.GetLabels()[workload.LabelProject], item.GetLabels()[workload.LabelDeployment])
+	}
+}
+
+func (c *Cache) lookup(r resource, index, key string) workload.Live {
+	informer, ok := c.informers[r]
+	if !ok {
+		return nil
+	}
+	items, _ := informer.GetIndexer().ByIndex(index, key) // It fails only for an unknown index.
+	live := make(workload.Live, len(items))
+	for i, item := range items {
+		live[i] = item.(workload.Object)
+	}
+	return live
+}
+
+func (c *Cache) synced() bool {
+	for _, informer := range c.informers {
+		if !informer.HasSynced() {
+			return false
+		}
+	}
+	return true
+}
+
+func deploymentKey(namespace, name string) string { return namespace + "/" + name }
+
+func deploymentIndex(item any) ([]string, error) {
+	object := item.(workload.Object)
+	return []string{deploymentKey(object.GetNamespace(), object.GetLabels()[workload.LabelDeployment])}, nil
+}
+
+func subjectIndex(item any) ([]string, error) {
+	if event, ok := item.(*corev1.Event); ok {
+		return []string{string(event.InvolvedObject.UID)}, nil
+	}
+	return []string{string(item.(workload.Object).GetUID())}, nil
+}

@@ -1,0 +1,68 @@
+// Package cluster is Berth's only way to a Kubernetes cluster. A Controller
+// applies, observes and deletes deployments, and reads their pods and logs. It
+// keeps no state: what it needs is in its arguments or in the cluster.
+package cluster
+
+import (
+	"fmt"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/service"
+	"github.com/berth-ml/berth/cluster/internal/stateful"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// kinds are the long-running kinds. Jobs are not level-triggered: see run.go.
+var kinds = map[string]workload.Kind{
+	berthv1.KindService:  service.Kind{},
+	berthv1.KindStateful: stateful.Kind{},
+}
+
+// A Controller acts on one cluster. It is safe for concurrent use.
+type Controller struct {
+	installation string
+	objects      dynamic.Interface
+	typed        kubernetes.Interface
+}
+
+// New returns a Controller without calling the cluster. It marks what it
+// creates with the installation's id, and changes nothing that lacks the mark.
+func New(config *rest.Config, installation string) (*Controller, error) {
+	config = rest.CopyConfig(config)
+	config.UserAgent = fieldManager
+	config.WarningHandler = rest.NoWarnings{}
+	if config.QPS == 0 {
+		config.QPS, config.Burst = 200, 400
+	}
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("set up the connection: %w", err)
+	}
+	c := &Controller{installation: installation}
+	if c.objects, err = dynamic.NewForConfigAndClient(config, client); err != nil {
+		return nil, fmt.Errorf("set up the dynamic client: %w", err)
+	}
+	if c.typed, err = kubernetes.NewForConfigAndClient(config, client); err != nil {
+		return nil, fmt.Errorf("set up the typed client: %w", err)
+	}
+	return c, nil
+}
+
+// Check returns the reasons why a cluster can never accept a revision. The
+// previous revision and the capabilities are nil if there are none.
+func Check(deployment *berthv1.Deployment, revision, previous *berthv1.Revision, capabilities *berthv1.Capabilities) []*errdetails.BadRequest_FieldViolation {
+	kind, ok := kinds[revision.GetSpec().Kind()]
+	if !ok {
+		return nil
+	}
+	return kind.Check(workload.Workload{Deployment: deployment, Revision: revision}, previous, capabilities)
+}
+
+func (c *Controller) workload(deployment *berthv1.Deployment, revision *berthv1.Revision) workload.Workload {
+	return workload.Workload{Installation: c.installation, Deployment: deployment, Revision: revision}
+}

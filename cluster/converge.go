@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/rollout"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// Converge moves a service or stateful deployment one step towards its
+// revision, and returns its status. It never waits, and it makes no request if
+// the snapshot already has what is wanted.
+func (c *Controller) Converge(
+	ctx context.Context, environment *berthv1.Environment, deployment *berthv1.Deployment, revision *berthv1.Revision, snapshot *Snapshot, now time.Time,
+) (*berthv1.DeploymentStatus, error) {
+	w, kind := c.workload(deployment, revision), kinds[deployment.GetKind()]
+	if err := c.carryOut(ctx, w, snapshot, kind.Plan(w, snapshot.live)); err != nil {
+		return nil, err
+	}
+	return rollout.Status(w, environment, kind.Observe(w, snapshot.live, now), now), nil
+}
+
+func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot *Snapshot, plan workload.Plan) error {
+	for _, live := range plan.Replace {
+		if w.Owns(live) {
+			if err := c.remove(ctx, w, live, metav1.DeletePropagationOrphan); err != nil {
+				return err
+			}
+			return fmt.Errorf("replace %s: %w", describe(live), ErrBusy)
+		}
+	}
+	for _, object := range plan.Apply {
+		if set, ok := object.(*appsv1.StatefulSet); ok && snapshot.counterpart(set) == nil {
+			if err := c.checkClaims(ctx, w, set); err != nil {
+				return err
+			}
+		}
+		if err := c.apply(ctx, w, snapshot, object); err != nil {
+			return err
+		}
+	}
+	for _, live := range snapshot.live {
+		wanted := slices.ContainsFunc(plan.Apply, func(object workload.Object) bool { return same(object, live) })
+		if w.Owns(live) && (isApplied(live) && !wanted || slices.Contains(plan.Evict, live)) {
+			if err := c.remove(ctx, w, live, metav1.DeletePropagationBackground); err != nil {
+				return err
+			}
+		}
+	}
+	for name, size := range plan.Grow {
+		claim := workload.Find[*corev1.PersistentVolumeClaim](snapshot.live, name)
+		if err := c.patch(ctx, claim, fmt.Sprintf(`{"resources": {"requests": {"storage": %q}}}`, size.String())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isApplied tells Berth's own objects from those that a controller derived
+// from them, which may have copies of their labels and annotations.
+func isApplied(live workload.Object) bool {
+	return live.GetAnnotations()[annotationApplied] != "" && metav1.GetControllerOf(live) == nil
+}
+
+// checkClaims keeps a new StatefulSet off other people's data. Kubernetes
+// mounts whichever claim has the right name, and volume "a" of deployment "b-c"
+// gives the same name as volume "a-b" of deployment "c".
+func (c *Controller) checkClaims(ctx context.Context, w workload.Workload, set *appsv1.StatefulSet) error {
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		live, err := c.get(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: w.Meta(template.Name + "-" + set.Name + "-0")})
+		if err != nil {
+			return err
+		}
+		if live != nil && !labels.SelectorFromSet(w.Selector()).Matches(labels.Set(live.GetLabels())) {
+			return conflict("volume %q would use %s, which does not belong to this deployment; give the volume another name", template.Name, describe(live))
+		}
+	}
+	return nil
+}
+
+// Delete removes a deployment's objects, and its volumes if asked. It reports
+// whether they and their pods are gone.
+func (c *Controller) Delete(ctx context.Context, deployment *berthv1.Deployment, volumes bool) (gone bool, err error) {
+	w := c.workload(deployment, nil)
+	// Not from a cache, which may have yet to hear of the last thing created.
+	live, err := c.list(ctx, w, observed[deployment.GetKind()]...)
+	if err != nil {
+		return false, err
+	}
+	gone = true
+	for _, object := range live {
+		if _, isVolume := object.(*corev1.PersistentVolumeClaim); isVolume && !volumes || !isVolume && !w.Owns(object) {
+			continue
+		}
+		gone = false
+		if metav1.GetControllerOf(object) == nil {
+			if err := c.remove(ctx, w, object, metav1.DeletePropagationBackground); err != nil {
+				return false, err
+			}
+		}
+	}
+	return gone, nil
+}

@@ -1,0 +1,143 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	netconfig "knative.dev/networking/pkg/config"
+	"knative.dev/serving/pkg/apis/config"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// Ping checks that the cluster answers and accepts the credentials.
+func (c *Controller) Ping(ctx context.Context) error {
+	_, err := c.typed.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// Discover finds out what the cluster can run.
+func (c *Controller) Discover(ctx context.Context) (*berthv1.Capabilities, error) {
+	found := &berthv1.Capabilities{}
+	for _, step := range []func(context.Context, *berthv1.Capabilities) error{
+		c.discoverVersion, c.discoverAPIs, c.discoverStorage, c.discoverNodes,
+	} {
+		if err := step(ctx, found); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (c *Controller) discoverVersion(ctx context.Context, found *berthv1.Capabilities) error {
+	var info version.Info
+	if err := c.getJSON(ctx, "/version", &info); err != nil {
+		return err
+	}
+	found.KubernetesVersion = info.GitVersion
+	return nil
+}
+
+func (c *Controller) discoverAPIs(ctx context.Context, found *berthv1.Capabilities) error {
+	var apis metav1.APIGroupList
+	if err := c.getJSON(ctx, "/apis", &apis); err != nil {
+		return err
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(apis.Groups, func(group metav1.APIGroup) bool { return group.Name == name })
+	}
+	found.ResourceMetrics = has("metrics.k8s.io")
+	if !has(knativeServices.Group) {
+		return nil
+	}
+	var err error
+	found.Knative, err = c.discoverKnative(ctx)
+	return err
+}
+
+// discoverKnative goes by labels, because Knative may be in any namespace.
+func (c *Controller) discoverKnative(ctx context.Context) (*berthv1.KnativeCapabilities, error) {
+	const knative = "app.kubernetes.io/name=knative-serving"
+	configMaps, err := c.typed.CoreV1().ConfigMaps("").List(ctx, metav1.ListOptions{LabelSelector: knative})
+	if err != nil {
+		return nil, fmt.Errorf("read Knative's settings: %w", err)
+	}
+	settings := map[string]map[string]string{}
+	for _, configMap := range configMaps.Items {
+		settings[configMap.Name] = configMap.Data
+	}
+	hpa, err := c.typed.AppsV1().Deployments("").List(ctx, metav1.ListOptions{LabelSelector: knative, FieldSelector: "metadata.name=autoscaler-hpa"})
+	if err != nil {
+		return nil, fmt.Errorf("look for Knative's HPA autoscaler: %w", err)
+	}
+
+	autoscaler, features := settings["config-autoscaler"], settings[config.FeaturesConfigName]
+	found := &berthv1.KnativeCapabilities{
+		Hpa:            len(hpa.Items) > 0,
+		MaxScaleLimit:  workload.Int(autoscaler["max-scale-limit"]),
+		DomainTemplate: settings[netconfig.ConfigMapName][netconfig.DomainTemplateKey],
+	}
+	found.ZeroInitialScale, _ = strconv.ParseBool(autoscaler["allow-zero-initial-scale"])
+	for _, name := range slices.Sorted(maps.Keys(features)) {
+		if strings.EqualFold(features[name], string(config.Enabled)) || strings.EqualFold(features[name], string(config.Allowed)) {
+			found.Features = append(found.Features, name)
+		}
+	}
+	return found, nil
+}
+
+func (c *Controller) discoverStorage(ctx context.Context, found *berthv1.Capabilities) error {
+	classes, err := c.typed.StorageV1().StorageClasses().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return fmt.Errorf("list storage classes: %w", err)
+	}
+	for _, class := range classes.Items {
+		found.StorageClasses = append(found.StorageClasses, &berthv1.StorageClass{
+			Name:       class.Name,
+			IsDefault:  class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true",
+			Expandable: class.AllowVolumeExpansion != nil && *class.AllowVolumeExpansion,
+		})
+	}
+	return nil
+}
+
+func (c *Controller) discoverNodes(ctx context.Context, found *berthv1.Capabilities) error {
+	// Version 0 is answered from the API server's cache, sparing etcd a large read.
+	nodes, err := c.typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{ResourceVersion: "0"})
+	if err != nil {
+		return fmt.Errorf("list nodes: %w", err)
+	}
+	found.ExtendedResources = map[string]int32{}
+	for _, node := range nodes.Items {
+		for name, amount := range node.Status.Allocatable {
+			if strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix) {
+				found.ExtendedResources[string(name)] += int32(amount.Value())
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Controller) getJSON(ctx context.Context, path string, into any) error {
+	body, err := c.typed.Discovery().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(ctx)
+	if err == nil {
+		err = json.Unmarshal(body, into)
+	}
+	if err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+// Package rollout turns a long-running deployment's progress into its status.
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"time"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// Status returns the status that follows from the deployment's last one and
+// what has been observed. The progress deadline counts only time in which the
+// revision was applied and the cluster could be reached.
+func Status(w workload.Workload, environment *berthv1.Environment, progress workload.Progress, now time.Time) *berthv1.DeploymentStatus {
+	last := w.Deployment.GetStatus()
+	status := &berthv1.DeploymentStatus{
+		Namespace:          last.GetNamespace(),
+		ObservedGeneration: w.Deployment.GetGeneration(),
+		Url:                progress.URL,
+		ServingRevision:    progress.ServingRevision,
+		Replicas:           progress.Replicas,
+		ReadyReplicas:      progress.ReadyReplicas,
+		Conditions:         last.GetConditions(),
+	}
+	if w.Spec().GetService().GetVisibility() == "public" {
+		status.Url = throughIngress(status.Url, environment.GetIngress())
+	}
+	status.SetCondition(berthv1.ConditionApplied, true, now)
+	status.SetCondition(berthv1.ConditionAvailable, progress.ServingRevision != 0, now)
+
+	waited := min(
+		now.Sub(status.Condition(berthv1.ConditionApplied).GetTransitionTime().AsTime()),
+		now.Sub(environment.GetStatus().GetTransitionTime().AsTime()),
+	)
+	phase, problem := judge(w, progress, waited)
+	status.Phase, status.Settled = phase, phase != berthv1.PhaseDeploying
+	if problem != nil {
+		status.Reason, status.Message, status.LastLogLines = problem.Reason, problem.Message, problem.LogLines
+	}
+	return status
+}
+
+func judge(w workload.Workload, progress workload.Progress, waited time.Duration) (string, *workload.Problem) {
+	last, problem := w.Deployment.GetStatus(), progress.Problem
+	deadline := w.Spec().GetProgressDeadline()
+	// A refusal before the revision was applied says nothing of its pods.
+	failed := last.GetPhase() == berthv1.PhaseFailed && last.Condition(berthv1.ConditionApplied).GetStatus()
+
+	switch {
+	case progress.Done && (problem == nil || isStarting(problem)):
+		return berthv1.PhaseReady, nil
+	case progress.Done || w.Revision.GetOutcome() == berthv1.PhaseReady:
+		return berthv1.PhaseDegraded, cmp.Or(problem, &workload.Problem{Reason: berthv1.ReasonReplicasMissing, Message: progress.Step})
+	case problem != nil && problem.Fatal:
+		return berthv1.PhaseFailed, problem
+	case failed:
+		// The evidence comes and goes: a crashing container runs for a moment,
+		// and Knative removes a failed revision's pods. Only success lifts this.
+		return berthv1.PhaseFailed, &workload.Problem{Reason: last.GetReason(), Message: last.GetMessage(), LogLines: last.GetLastLogLines()}
+	case waited >= time.Duration(workload.Seconds(deadline))*time.Second:
+		late := *cmp.Or(problem, &workload.Problem{Reason: berthv1.ReasonDeadlineExceeded, Message: progress.Step})
+		late.Message = fmt.Sprintf("not ready within the progress deadline of %s: %s", deadline, late.Message)
+		return berthv1.PhaseFailed, &late
+	}
+	return berthv1.PhaseDeploying, cmp.Or(problem, &workload.Problem{Message: progress.Step})
+}
+
+// isStarting reports whether the problem is only a replica that is not ready
+// yet, as is usual while a service scales up.
+func isStarting(problem *workload.Problem) bool {
+	return problem.Reason == berthv1.ReasonProbeFailing && problem.ExitCode == nil
+}
+
+func throughIngress(address string, ingress *berthv1.Ingress) string {
+	parsed, err := url.Parse(address)
+	if err != nil || address == "" {
+		return address
+	}
+	parsed.Scheme = cmp.Or(ingress.GetScheme(), parsed.Scheme)
+	if port := ingress.GetPort(); port != 0 {
+		parsed.Host = net.JoinHostPort(parsed.Hostname(), strconv.Itoa(int(port)))
+	}
+	return parsed.String()
+}

@@ -1,0 +1,90 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	netconfig "knative.dev/networking/pkg/config"
+	"knative.dev/serving/pkg/apis/config"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// What Knative keeps for itself.
+var (
+	reservedEnv   = []string{"K_CONFIGURATION", "K_REVISION", "K_SERVICE", "PORT"}
+	reservedPorts = []int32{8008, 8012, 8013, 8022, 8112, 9090, 9091}
+)
+
+// Check refuses what Knative, or this cluster's Knative, would.
+func (Kind) Check(w workload.Workload, _ *berthv1.Revision, capabilities *berthv1.Capabilities) workload.Violations {
+	var v workload.Violations
+	spec := w.Spec().GetService()
+	for _, name := range reservedEnv {
+		if _, set := w.Spec().GetEnv()[name]; set {
+			v.Add(fmt.Sprintf("spec.env[%q]", name), "is set by Knative; for another port, set spec.service.port")
+		}
+	}
+	if slices.Contains(reservedPorts, spec.GetPort()) {
+		v.Add("spec.service.port", "%d is taken by Knative's sidecar, which uses %v", spec.GetPort(), reservedPorts)
+	}
+	if scalesOnUsage(spec) && spec.GetMinReplicas() == 0 {
+		v.Add("spec.service.min_replicas", "must be at least 1 with the metric %s, which cannot scale to zero", spec.GetAutoscaling().GetMetric())
+	}
+	if scalesOnUsage(spec) && spec.GetInitialReplicas() == 0 {
+		v.Add("spec.service.initial_replicas", "must be at least 1 with the metric %s", spec.GetAutoscaling().GetMetric())
+	}
+	if capabilities != nil {
+		checkCluster(&v, w, capabilities)
+	}
+	return v
+}
+
+func checkCluster(v *workload.Violations, w workload.Workload, capabilities *berthv1.Capabilities) {
+	spec, knative := w.Spec().GetService(), capabilities.GetKnative()
+	where := fmt.Sprintf("the cluster of environment %q", w.Deployment.GetEnvironment())
+	if knative == nil {
+		v.Add("spec.service", "needs Knative Serving, which %s does not have", where)
+		return
+	}
+	switch metric := spec.GetAutoscaling().GetMetric(); {
+	case !scalesOnUsage(spec):
+	case !knative.GetHpa():
+		v.Add("spec.service.autoscaling.metric", "%s needs Knative's HPA autoscaler, which %s does not have", metric, where)
+	case !capabilities.GetResourceMetrics():
+		v.Add("spec.service.autoscaling.metric", "%s needs metrics-server, which %s does not have", metric, where)
+	}
+	if spec.GetInitialReplicas() == 0 && !knative.GetZeroInitialScale() {
+		v.Add("spec.service.initial_replicas", "0 needs Knative's allow-zero-initial-scale, which is off in %s", where)
+	}
+	if limit := knative.GetMaxScaleLimit(); limit > 0 && spec.GetMaxReplicas() > limit {
+		v.Add("spec.service.max_replicas", "%d is above Knative's max-scale-limit of %d in %s", spec.GetMaxReplicas(), limit, where)
+	}
+	needs := func(used bool, feature string) {
+		if used && !slices.Contains(knative.GetFeatures(), feature) {
+			v.Add("spec.resources.gpu_type", "needs Knative's feature %s, which is off in %s", feature, where)
+		}
+	}
+	needs(len(w.Revision.GetGpuType().GetNodeSelector()) > 0, config.FeaturePodSpecNodeSelector)
+	needs(len(w.Revision.GetGpuType().GetTolerations()) > 0, config.FeaturePodSpecTolerations)
+
+	for part := range strings.SplitSeq(host(w, knative.GetDomainTemplate()), ".") {
+		if len(part) > validation.DNS1123LabelMaxLength {
+			v.Add("name", "is too long: %s would give the host name %s, and the limit is 63 characters", where, part)
+		}
+	}
+}
+
+// host returns the host name that a domain template gives the service, as far
+// as it can be known. A broken template is Knative's to report.
+func host(w workload.Workload, domainTemplate string) string {
+	var name strings.Builder
+	if parsed, err := template.New("domain").Parse(domainTemplate); err == nil {
+		_ = parsed.Execute(&name, netconfig.DomainTemplateValues{Name: w.Deployment.GetName(), Namespace: w.Namespace(), Labels: w.Labels()})
+	}
+	return name.String()
+}

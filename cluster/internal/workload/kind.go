@@ -1,0 +1,69 @@
+package workload
+
+import (
+	"fmt"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// A Kind is a long-running kind of deployment. Its methods are pure.
+type Kind interface {
+	// Check says why the cluster can never accept the workload. The previous
+	// revision is nil for a new deployment, and so are the capabilities of a
+	// cluster that has not been reached yet.
+	Check(w Workload, previous *berthv1.Revision, capabilities *berthv1.Capabilities) Violations
+	// Plan says what the cluster should have next, given what it has.
+	Plan(w Workload, live Live) Plan
+	// Observe says how far the revision has got.
+	Observe(w Workload, live Live, now time.Time) Progress
+}
+
+// A Plan is the next step towards a revision.
+type Plan struct {
+	// Apply is everything that the deployment should have. What Berth applied
+	// before and is missing here is deleted.
+	Apply []Object
+	// Replace lists live objects that cannot be changed into their counterparts
+	// in Apply. They are deleted first, and their dependents stay.
+	Replace []Object
+	// Evict lists pods that hold up the rollout.
+	Evict []Object
+	// Grow gives claims, by name, a larger size.
+	Grow map[string]resource.Quantity
+}
+
+// Progress is how far a revision has got.
+type Progress struct {
+	// Done is set when the revision has taken over, with the replicas that it needs.
+	Done bool
+	// Step says what is awaited if not.
+	Step string
+	// Problem is what is wrong with the revision's pods, if anything.
+	Problem *Problem
+
+	URL                     string
+	ServingRevision         int32
+	Replicas, ReadyReplicas int32
+}
+
+// A Problem is a cause, in words for the user.
+type Problem struct {
+	Reason, Message string
+	// Fatal is set if waiting is not expected to help.
+	Fatal bool
+	// ExitCode and LogLines are those of the container that failed, if one did.
+	ExitCode *int32
+	LogLines []string
+}
+
+// Violations are the fields that keep a spec from being accepted.
+type Violations []*errdetails.BadRequest_FieldViolation
+
+// Add records one.
+func (v *Violations) Add(field, format string, args ...any) {
+	*v = append(*v, &errdetails.BadRequest_FieldViolation{Field: field, Description: fmt.Sprintf(format, args...)})
+}
