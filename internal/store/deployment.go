@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+	"k8s.io/apimachinery/pkg/labels"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// A Key names a deployment.
+type Key struct{ Project, Environment, Name string }
+
+// Named is a deployment, or a request about one.
+type Named interface {
+	GetProject() string
+	GetEnvironment() string
+	GetName() string
+}
+
+// KeyOf returns the key of a deployment.
+func KeyOf(n Named) Key { return Key{n.GetProject(), n.GetEnvironment(), n.GetName()} }
+
+// A Deployment is the API's, with what was asked of its deletion.
+type Deployment struct {
+	*berthv1.Deployment
+	DeleteVolumes bool
+}
+
+type deploymentRow struct {
+	UID                              string `gorm:"primaryKey"`
+	Project, Environment, Name, Kind string
+	Generation, Revision             int32
+	Labels                           map[string]string `gorm:"serializer:json"`
+	Spec                             message[*berthv1.Spec]
+	Status                           message[*berthv1.DeploymentStatus]
+	Phase                            string
+	Settled, DeleteVolumes           bool
+	CreateTime, UpdateTime           time.Time
+}
+
+func (deploymentRow) TableName() string { return "deployments" }
+
+func (r *deploymentRow) deployment() *berthv1.Deployment {
+	return &berthv1.Deployment{
+		Uid: r.UID, Project: r.Project, Environment: r.Environment, Name: r.Name, Kind: r.Kind,
+		Generation: r.Generation, Revision: r.Revision, Etag: etag(r.UID, r.Generation),
+		Labels: r.Labels, Spec: r.Spec.m, Status: r.Status.m,
+		CreateTime: timestamppb.New(r.CreateTime), UpdateTime: timestamppb.New(r.UpdateTime),
+	}
+}
+
+// Deployment returns a deployment.
+func (s *Store) Deployment(ctx context.Context, key Key) (Deployment, error) {
+	return takeDeployment(s.db.WithContext(ctx), key)
+}
+
+// LockDeployment returns a deployment, and keeps its status from changing
+// until the transaction ends.
+func (s *Store) LockDeployment(ctx context.Context, key Key) (Deployment, error) {
+	return takeDeployment(s.db.WithContext(ctx).Clauses(forUpdate), key)
+}
+
+func takeDeployment(db *gorm.DB, key Key) (Deployment, error) {
+	var row deploymentRow
+	if err := db.Take(&row, "project = ? AND environment = ? AND name = ?", key.Project, key.Environment, key.Name).Error; err != nil {
+		return Deployment{}, err
+	}
+	return Deployment{row.deployment(), row.DeleteVolumes}, nil
+}
+
+// SaveDeployment stores a new generation, and sets the deployment's etag to it.
+func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
+	row := &deploymentRow{
+		UID: d.Uid, Project: d.Project, Environment: d.Environment, Name: d.Name, Kind: d.Kind,
+		Generation: d.Generation, Revision: d.Revision,
+		Labels: labels.Merge(d.Labels, nil), // Never nil, which would be NULL.
+		Spec:   message[*berthv1.Spec]{d.Spec}, Status: message[*berthv1.DeploymentStatus]{d.Status},
+		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), DeleteVolumes: d.DeleteVolumes,
+		CreateTime: d.CreateTime.AsTime(), UpdateTime: d.UpdateTime.AsTime(),
+	}
+	d.Etag = etag(d.Uid, d.Generation)
+	if d.Generation == 1 {
+		return s.db.WithContext(ctx).Create(row).Error
+	}
+	return affected(s.db.WithContext(ctx).Select("*").Updates(row))
+}
+
+// SetStatus stores a deployment's status. It returns ErrNotFound if a newer
+// generation has been accepted, which the status would not describe.
+func (s *Store) SetStatus(ctx context.Context, d *berthv1.Deployment, status *berthv1.DeploymentStatus) error {
+	return affected(s.db.WithContext(ctx).Model(&deploymentRow{UID: d.GetUid()}).Where("generation = ?", d.GetGeneration()).Updates(map[string]any{
+		"status": message[*berthv1.DeploymentStatus]{status}, "phase": status.GetPhase(), "settled": status.GetSettled(),
+	}))
+}
+
+// DeleteDeployment deletes a deployment with its revisions and runs. It returns
+// ErrNotFound if a newer generation, which may ask for more, has been accepted.
+func (s *Store) DeleteDeployment(ctx context.Context, d *berthv1.Deployment) error {
+	return affected(s.db.WithContext(ctx).Delete(&deploymentRow{}, "uid = ? AND generation = ?", d.GetUid(), d.GetGeneration()))
+}
+
+// Keys returns the keys of an environment's deployments.
+func (s *Store) Keys(ctx context.Context, environment string) ([]Key, error) {
+	var keys []Key
+	err := s.db.WithContext(ctx).Model(&deploymentRow{}).Where("environment = ?", environment).Find(&keys).Error
+	return keys, err
+}
+
+// Owed returns the keys of an environment's deployments that are not settled,
+// or have a run whose Job is due for removal.
+func (s *Store) Owed(ctx context.Context, environment string, now time.Time) ([]Key, error) {
+	var keys []Key
+	err := s.db.WithContext(ctx).Raw(`
+		SELECT project, environment, name FROM deployments WHERE environment = @environment AND NOT settled
+		UNION
+		SELECT project, environment, name FROM deployments JOIN runs ON uid = deployment_uid
+		WHERE environment = @environment AND NOT removed AND remove_time <= @now`,
+		map[string]any{"environment": environment, "now": now}).Scan(&keys).Error
+	return keys, err
+}

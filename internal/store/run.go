@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// A Run is the API's, with how far its Job has got.
+type Run struct {
+	*berthv1.Run
+	// ObjectUID is that of its Job, once that is created.
+	ObjectUID string
+	// Released is set once the Job has been allowed to start.
+	Released bool
+	// RemoveTime is when the Job is due for removal. It is set with the outcome.
+	RemoveTime *time.Time
+	// Removed is set once nothing of the run is left in the cluster.
+	Removed bool
+}
+
+type runRow struct {
+	DeploymentUID     string `gorm:"primaryKey"`
+	ID                string `gorm:"primaryKey"`
+	Seq               int64  `gorm:"->"`
+	Body              message[*berthv1.Run]
+	ObjectUID         string
+	Released, Removed bool
+	RemoveTime        *time.Time
+}
+
+func (runRow) TableName() string { return "runs" }
+
+func newRunRow(deploymentUID string, run *Run) *runRow {
+	return &runRow{
+		DeploymentUID: deploymentUID, ID: run.GetId(), Body: message[*berthv1.Run]{run.Run},
+		ObjectUID: run.ObjectUID, Released: run.Released, Removed: run.Removed, RemoveTime: run.RemoveTime,
+	}
+}
+
+func (r *runRow) run() *Run {
+	return &Run{Run: r.Body.m, ObjectUID: r.ObjectUID, Released: r.Released, Removed: r.Removed, RemoveTime: r.RemoveTime}
+}
+
+// AddRun stores a new run.
+func (s *Store) AddRun(ctx context.Context, deploymentUID string, run *berthv1.Run) error {
+	return s.db.WithContext(ctx).Create(newRunRow(deploymentUID, &Run{Run: run})).Error
+}
+
+// SaveRun stores a run's progress. It returns ErrNotFound instead of replacing
+// the UID on record, which is what makes a run have one Job, ever.
+func (s *Store) SaveRun(ctx context.Context, deploymentUID string, run *Run) error {
+	return affected(s.db.WithContext(ctx).Where("object_uid IN ?", []string{"", run.ObjectUID}).Select("*").Updates(newRunRow(deploymentUID, run)))
+}
+
+// Run returns a run.
+func (s *Store) Run(ctx context.Context, deploymentUID, id string) (*Run, error) {
+	var row runRow
+	if err := s.db.WithContext(ctx).Take(&row, "deployment_uid = ? AND id = ?", deploymentUID, id).Error; err != nil {
+		return nil, err
+	}
+	return row.run(), nil
+}
+
+// OpenRuns returns, oldest first, the runs that are not over or whose Job is
+// due for removal.
+func (s *Store) OpenRuns(ctx context.Context, deploymentUID string, now time.Time) ([]*Run, error) {
+	var rows []runRow
+	err := s.db.WithContext(ctx).Order("seq").
+		Find(&rows, "deployment_uid = ? AND NOT removed AND (remove_time IS NULL OR remove_time <= ?)", deploymentUID, now).Error
+	return convert(rows, (*runRow).run), err
+}
+
+// Runs returns a page of a deployment's runs and the next page's token.
+func (s *Store) Runs(ctx context.Context, deploymentUID string, page Page) ([]*berthv1.Run, string, error) {
+	order := newestFirst("seq", func(r *runRow) int64 { return r.Seq })
+	rows, next, err := order.page(s.db.WithContext(ctx).Where("deployment_uid = ?", deploymentUID), page)
+	return convert(rows, func(r *runRow) *berthv1.Run { return r.Body.m }), next, err
+}
