@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/client"
+	"github.com/berth-ml/berth/internal/manifest"
+)
+
+type applyOptions struct {
+	paths []string
+	wait  waitOptions
+}
+
+func applyCommand() *cobra.Command {
+	var o applyOptions
+	cmd := &cobra.Command{
+		Use:   "apply -f FILE|DIR|-",
+		Short: "Create or update deployments, and wait for the outcome",
+		Long: `Create or update the deployments in YAML or JSON manifests, and wait until each
+is ready, has succeeded or has failed. Nothing is applied if a file cannot be read.`,
+		Example: "  berth apply -f scorer.yaml\n  berth apply -f deploy/ -e production --timeout 10m",
+		Args:    onlyFiles,
+		RunE:    connected(o.run),
+	}
+	addFileFlag(cmd, &o.paths)
+	o.wait.addFlags(cmd)
+	return cmd
+}
+
+func (o *applyOptions) run(ctx context.Context, s *session, _ []string) error {
+	documents, err := s.readDeployments(ctx, o.paths)
+	if err != nil {
+		return err
+	}
+	scope := commonScope(manifest.Messages(documents))
+
+	stored, err := putEach(s, documents, func(d *berthv1.Deployment) (*berthv1.Deployment, error) {
+		stored, change, err := s.putDeployment(ctx, d)
+		if err == nil {
+			s.notef("%s %s (revision %d)", scope.label(stored), change, stored.GetRevision())
+		}
+		return stored, err
+	})
+	if len(stored) == 0 || (err != nil && !errors.Is(err, errRefused)) {
+		return err
+	}
+	return errors.Join(s.settle(ctx, stored, len(documents), o.wait), err)
+}
+
+// putDeployment stores d, and says in a word what that changed.
+func (s *session) putDeployment(ctx context.Context, d *berthv1.Deployment) (stored *berthv1.Deployment, change string, err error) {
+	// If the name is bad, the put will say so, along with all else that is.
+	before, err := s.getDeployment(ctx, refOf(d))
+	if code := status.Code(err); err != nil && code != codes.NotFound && code != codes.InvalidArgument {
+		return nil, "", err
+	}
+	stored, err = client.Retry(ctx, s.api, func() (*berthv1.Deployment, error) {
+		return s.api.Deployments.PutDeployment(ctx, &berthv1.PutDeploymentRequest{
+			Project: d.GetProject(), Environment: d.GetEnvironment(), Name: d.GetName(), Deployment: d,
+		})
+	})
+	switch {
+	case err != nil:
+		return nil, "", err
+	case before.GetUid() != stored.GetUid():
+		return stored, "created", nil
+	case before.GetGeneration() != stored.GetGeneration():
+		return stored, "updated", nil
+	}
+	return stored, "unchanged", nil
+}

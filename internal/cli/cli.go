@@ -1,0 +1,90 @@
+// Package cli is the berth command, a client of the public API.
+//
+// Each command or group has a file of its name, with a constructor that New
+// lists. Results go to stdout through print; all else goes to stderr.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/berth-ml/berth/internal/client"
+	"github.com/berth-ml/berth/internal/suggest"
+)
+
+// New returns the root command. Settings are read only by the commands that
+// need them, so one that is added to it, such as serve, needs none.
+func New() *cobra.Command {
+	root := group("berth", "Run ML workloads on Kubernetes",
+		applyCommand(),
+		getCommand(),
+		listCommand(),
+		describeCommand(),
+		logsCommand(),
+		waitCommand(),
+		deleteCommand(),
+		projectCommand(),
+		environmentCommand(),
+		tokenCommand(),
+	)
+	root.Long = `Berth runs ML services, stateful workloads and jobs on Kubernetes.
+
+Set BERTH_URL and BERTH_TOKEN to say which server to use. BERTH_PROJECT and
+BERTH_ENVIRONMENT are the defaults for -p and -e.`
+	root.SilenceErrors, root.SilenceUsage = true, true
+	addSettings(root)
+	return root
+}
+
+// group returns a command that only holds others. Left to itself, cobra answers
+// a misspelt subcommand of a group with help and exit code 0.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
+			}
+			return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		// The flags of a misspelt command must not hide the misspelling.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// oneName accepts the NAME of a command's usage line.
+func oneName(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("expected one NAME, got %d", len(args))
+	}
+	return nil
+}
+
+// listAllCommand returns the list command of a group.
+func listAllCommand[M proto.Message](plural string, items func(*session, context.Context) iter.Seq2[M, error], t *table[M]) *cobra.Command {
+	return &cobra.Command{
+		Use:               "list",
+		Short:             "List " + plural,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: connected(func(ctx context.Context, s *session, _ []string) error {
+			all, err := client.Collect(items(s, ctx))
+			if err != nil {
+				return err
+			}
+			return printList(s, plural, all, t)
+		}),
+	}
+}

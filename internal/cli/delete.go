@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+type deleteOptions struct {
+	paths   []string
+	volumes bool
+	wait    waitOptions
+}
+
+func deleteCommand() *cobra.Command {
+	var o deleteOptions
+	cmd := &cobra.Command{
+		Use:   "delete NAME... | -f FILE|DIR|-",
+		Short: "Delete deployments, and wait until they are gone",
+		Args: func(_ *cobra.Command, names []string) error {
+			if (len(names) == 0) == (len(o.paths) == 0) {
+				return errors.New("expected either names or -f")
+			}
+			return nil
+		},
+		ValidArgsFunction: completeNames(deploymentNames),
+		RunE:              connected(o.run),
+	}
+	addFileFlag(cmd, &o.paths)
+	o.wait.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.volumes, "volumes", false, "delete their volumes and data too")
+	return cmd
+}
+
+func (o *deleteOptions) run(ctx context.Context, s *session, names []string) error {
+	refs, err := o.targets(ctx, s, names)
+	if err != nil {
+		return err
+	}
+	var (
+		deleting []*berthv1.Deployment
+		errs     []error
+	)
+	for _, r := range refs {
+		d, err := s.api.Deployments.DeleteDeployment(ctx, &berthv1.DeleteDeploymentRequest{
+			Project: r.project, Environment: r.environment, Name: r.name, Volumes: o.volumes,
+		})
+		if err == nil {
+			deleting = append(deleting, d)
+		} else if errs = append(errs, err); !isRefusal(err) {
+			break
+		}
+	}
+	if len(deleting) > 0 {
+		errs = append(errs, o.finish(ctx, s, deleting, len(refs)))
+	}
+	return errors.Join(errs...)
+}
+
+func (o *deleteOptions) targets(ctx context.Context, s *session, names []string) ([]ref, error) {
+	if len(names) > 0 {
+		return s.refs(names...)
+	}
+	documents, err := s.readDeployments(ctx, o.paths)
+	if err != nil {
+		return nil, err
+	}
+	refs := make([]ref, len(documents))
+	for i, document := range documents {
+		refs[i] = refOf(document.Message)
+	}
+	return refs, nil
+}
+
+func (o *deleteOptions) finish(ctx context.Context, s *session, deleting []*berthv1.Deployment, asked int) error {
+	result := "is being deleted"
+	if !o.wait.skip {
+		if _, err := s.follow(ctx, deleting, o.wait.timeout, func(*berthv1.Deployment) bool { return false }); err != nil {
+			return err
+		}
+		result = "deleted"
+	}
+	scope := commonScope(deleting)
+	var text strings.Builder
+	for _, d := range deleting {
+		text.WriteString(printable(scope.label(d)) + " " + result + "\n")
+	}
+	return s.print(answer(asked, "deployments", deleting), text.String())
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+func (d *description) text() string {
+	deployment, status := d.deployment, d.deployment.GetStatus()
+	var s sheet
+	s.field("Name", deployment.GetName())
+	s.field("Project", deployment.GetProject())
+	s.field("Environment", deployment.GetEnvironment())
+	s.field("Namespace", status.GetNamespace())
+	s.field("Kind", deployment.GetKind())
+	s.field("Image", deployment.GetSpec().GetImage())
+	s.field("Labels", pairs(deployment.GetLabels()))
+	s.field("Created", ago(deployment.GetCreateTime()))
+	s.field("Revision", fmt.Sprint(deployment.GetRevision()))
+	if olderServing(deployment) {
+		s.field("Serving", fmt.Sprintf("still revision %d", status.GetServingRevision()))
+	}
+	s.field("URL", status.GetUrl())
+	s.field("Status", state(deployment))
+	s.field("Cause", cause(status.GetReason(), status.GetMessage()))
+	s.field("Advice", advice[status.GetReason()])
+	s.field("Next", nextCommand(deployment))
+	for _, note := range d.notes() {
+		s.field("Note", note)
+	}
+
+	if lines := status.GetLastLogLines(); len(lines) > 0 {
+		var log strings.Builder
+		for _, line := range lines {
+			log.WriteString(printable(line) + "\n")
+		}
+		s.section("Last log lines", log.String())
+	}
+	if d.podsErr == nil {
+		addTable(&s, "Pods", d.pods, podCells, "NAME", "REVISION", "PHASE", "READY", "RESTARTS", "AGE", "NODE", "CAUSE")
+	}
+	addTable(&s, "Revisions", d.revisions, revisionCells, "NUMBER", "OUTCOME", "AUTHOR", "AGE", "IMAGE")
+	if deployment.GetKind() == berthv1.KindJob {
+		addTable(&s, "Runs", d.runs, runCells, "ID", "PHASE", "SUCCEEDED", "FAILED", "DURATION", "AGE", "CAUSE")
+	}
+	addTable(&s, "Events", d.events, eventCells, "AGE", "TYPE", "REVISION", "AUTHOR", "MESSAGE")
+	return s.String()
+}
+
+func addTable[T any](s *sheet, title string, items []T, cells func(T) []string, header ...string) {
+	if len(items) == 0 {
+		s.section(title, "none\n")
+		return
+	}
+	s.section(title, (&table[T]{header: header, cells: cells}).render(items...))
+}
+
+func podCells(p *berthv1.Pod) []string {
+	return []string{
+		p.GetName(), fmt.Sprint(p.GetRevision()), p.GetPhase(), yesNo(p.GetReady()), fmt.Sprint(p.GetRestarts()),
+		age(p.GetCreateTime()), p.GetNode(), cause(p.GetReason(), p.GetMessage()),
+	}
+}
+
+func revisionCells(r *berthv1.Revision) []string {
+	return []string{fmt.Sprint(r.GetNumber()), r.GetOutcome(), r.GetAuthor(), age(r.GetCreateTime()), r.GetSpec().GetImage()}
+}
+
+func runCells(r *berthv1.Run) []string {
+	status := r.GetStatus()
+	took := age(status.GetStartTime())
+	if start, finish := status.GetStartTime(), status.GetFinishTime(); start != nil && finish != nil {
+		took = duration.HumanDuration(finish.AsTime().Sub(start.AsTime()))
+	}
+	return []string{
+		r.GetId(), status.GetPhase(), fmt.Sprint(status.GetSucceededPods()), fmt.Sprint(status.GetFailedPods()),
+		took, age(r.GetCreateTime()), cause(status.GetReason(), status.GetMessage()),
+	}
+}
+
+func eventCells(e *berthv1.Event) []string {
+	return []string{age(e.GetCreateTime()), e.GetType(), fmt.Sprint(e.GetRevision()), e.GetAuthor(), cause(e.GetReason(), e.GetMessage())}
+}

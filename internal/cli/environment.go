@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/client"
+)
+
+func environmentCommand() *cobra.Command {
+	return group("environment", "Manage environments, the clusters that deployments run in",
+		environmentCreateCommand(),
+		environmentUpdateCommand(),
+		environmentApplyCommand(),
+		listAllCommand("environments", (*session).environments, environmentTable()),
+		environmentGetCommand(),
+		environmentDeleteCommand(),
+	)
+}
+
+func environmentGetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "get NAME",
+		Short:             "Show an environment, and what its cluster can run",
+		Args:              oneName,
+		ValidArgsFunction: completeOneName(environmentNames),
+		RunE: connected(func(ctx context.Context, s *session, args []string) error {
+			environment, err := s.getEnvironment(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return s.printEnvironment(environment)
+		}),
+	}
+}
+
+func environmentDeleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "delete NAME",
+		Short:             "Delete an environment that has no deployments",
+		Args:              oneName,
+		ValidArgsFunction: completeOneName(environmentNames),
+		RunE: connected(func(ctx context.Context, s *session, args []string) error {
+			if _, err := s.api.Environments.DeleteEnvironment(ctx, &berthv1.DeleteEnvironmentRequest{Name: args[0]}); err != nil {
+				return err
+			}
+			return s.printGone("environment", args[0], "deleted")
+		}),
+	}
+}
+
+func (s *session) getEnvironment(ctx context.Context, name string) (*berthv1.Environment, error) {
+	return s.api.Environments.GetEnvironment(ctx, &berthv1.GetEnvironmentRequest{Name: name})
+}
+
+func (s *session) environments(ctx context.Context) iter.Seq2[*berthv1.Environment, error] {
+	return client.Items((*berthv1.ListEnvironmentsResponse).GetEnvironments, func(token string) (*berthv1.ListEnvironmentsResponse, error) {
+		return s.api.Environments.ListEnvironments(ctx, &berthv1.ListEnvironmentsRequest{PageSize: fullPage, PageToken: token})
+	})
+}
+
+func environmentNames(ctx context.Context, s *session) []string { return namesOf(s.environments(ctx)) }
+
+func environmentTable() *table[*berthv1.Environment] {
+	return &table[*berthv1.Environment]{
+		header: []string{"NAME", "REACHABLE", "VERSION", "KNATIVE", "GPUS", "CLUSTER"},
+		cells: func(e *berthv1.Environment) []string {
+			capabilities := e.GetStatus().GetCapabilities()
+			return []string{
+				e.GetName(), reachability(e.GetStatus()), capabilities.GetKubernetesVersion(),
+				hasKnative(capabilities), pairs(capabilities.GetExtendedResources()), clusterAddress(e),
+			}
+		},
+	}
+}
+
+func (s *session) printEnvironment(e *berthv1.Environment) error {
+	capabilities := e.GetStatus().GetCapabilities()
+	var classes []string
+	for _, class := range capabilities.GetStorageClasses() {
+		name := class.GetName()
+		if class.GetIsDefault() {
+			name += " (default)"
+		}
+		classes = append(classes, name)
+	}
+
+	var text sheet
+	text.field("Name", e.GetName())
+	text.field("Description", e.GetDescription())
+	text.field("Cluster", clusterAddress(e))
+	text.field("Namespaces", e.GetNamespaceTemplate())
+	text.field("Reachable", reachability(e.GetStatus()))
+	text.field("Cause", e.GetStatus().GetMessage())
+	text.field("Version", capabilities.GetKubernetesVersion())
+	text.field("Knative", hasKnative(capabilities))
+	text.field("GPUs", pairs(capabilities.GetExtendedResources()))
+	text.field("GPU types", strings.Join(slices.Sorted(maps.Keys(e.GetGpuTypes())), ", "))
+	text.field("Storage", strings.Join(classes, ", "))
+	return s.print(message{e}, text.String())
+}
+
+func reachability(status *berthv1.EnvironmentStatus) string {
+	if !status.GetReachable() && !unreachable(status) {
+		return "unknown"
+	}
+	return yesNo(status.GetReachable())
+}
+
+// unreachable is false for a cluster that has not been tried yet.
+func unreachable(status *berthv1.EnvironmentStatus) bool {
+	return !status.GetReachable() && status.GetTransitionTime() != nil
+}
+
+func hasKnative(capabilities *berthv1.Capabilities) string {
+	if capabilities == nil {
+		return ""
+	}
+	return yesNo(capabilities.GetKnative() != nil)
+}
+
+func clusterAddress(e *berthv1.Environment) string {
+	if e.GetCluster().GetInCluster() {
+		return "in-cluster"
+	}
+	return e.GetCluster().GetServer()
+}

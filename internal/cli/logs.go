@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// timestampLayout has a fixed width, so that lines align and sort.
+const timestampLayout = "2006-01-02T15:04:05.000000Z07:00"
+
+type logsOptions struct {
+	request            berthv1.StreamLogsRequest
+	tail               int32
+	timestamps, prefix bool
+}
+
+func logsCommand() *cobra.Command {
+	var o logsOptions
+	cmd := &cobra.Command{
+		Use:               "logs NAME",
+		Short:             "Print the logs of a deployment's pods",
+		Example:           "  berth logs scorer -f --tail 20\n  berth logs scorer --previous",
+		Args:              oneName,
+		ValidArgsFunction: completeOneName(deploymentNames),
+		RunE:              named(o.run),
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.request.Follow, "follow", "f", false, "keep printing, from new pods too")
+	flags.Int32Var(&o.tail, "tail", -1, "only this many last `lines` of each container, or -1 for all")
+	flags.StringVar(&o.request.Since, "since", "", "only lines since then: a duration such as 10m, or an RFC 3339 time")
+	flags.BoolVar(&o.request.Previous, "previous", false, "read the container from before its last restart")
+	flags.StringVarP(&o.request.Container, "container", "c", "", "the container (default main)")
+	flags.StringVar(&o.request.Pod, "pod", "", "only this pod")
+	flags.StringVar(&o.request.Run, "run", "", "the run of a job (default the newest)")
+	flags.BoolVar(&o.timestamps, "timestamps", false, "start each line with its time")
+	flags.BoolVar(&o.prefix, "prefix", false, "start each line with its pod's name")
+	return cmd
+}
+
+func (o *logsOptions) run(ctx context.Context, s *session, r ref) error {
+	request := &o.request
+	request.Project, request.Environment, request.Name = r.project, r.environment, r.name
+	if o.tail != -1 {
+		request.Tail = &o.tail
+	}
+	stream, err := s.api.Deployments.StreamLogs(ctx, request)
+	if err != nil {
+		return err
+	}
+	for {
+		line, err := stream.Recv()
+		switch {
+		// Ctrl-C is the usual way for following to end.
+		case errors.Is(err, io.EOF), request.GetFollow() && ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		}
+		if err := s.printItem(message{line}, o.format(line)); err != nil {
+			return err
+		}
+	}
+}
+
+// format leaves the text as it was logged: it is the result that was asked for,
+// and may be on its way to a parser.
+func (o *logsOptions) format(line *berthv1.LogLine) string {
+	text := line.GetText() + "\n"
+	if o.timestamps {
+		text = line.GetTime().AsTime().Format(timestampLayout) + " " + text
+	}
+	if o.prefix {
+		text = "[" + printable(line.GetPod()) + "] " + text
+	}
+	return text
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/berth-ml/berth/internal/client"
+	"github.com/berth-ml/berth/internal/manifest"
+)
+
+// putEach puts documents in turn, and returns what was stored. It carries on
+// past one that the server refuses, and reports that at once, since a long wait
+// for the others may follow; the error is then errRefused. Any other error would
+// befall the rest too, and ends it.
+func putEach[M resource, R any](s *session, documents []manifest.Document[M], put func(M) (R, error)) ([]R, error) {
+	var stored []R
+	for _, document := range documents {
+		switch result, err := put(document.Message); {
+		case err == nil:
+			stored = append(stored, result)
+		case !isRefusal(err):
+			return stored, err
+		case len(documents) == 1:
+			return nil, locate(document, err)
+		default:
+			s.notef("%v", locate(document, err))
+		}
+	}
+	if refused := len(documents) - len(stored); refused > 0 {
+		return stored, fmt.Errorf("%w %d of %d manifests", errRefused, refused, len(documents))
+	}
+	return stored, nil
+}
+
+var errRefused = errors.New("the server refused")
+
+// isRefusal reports whether err is about one request, not the server or token.
+func isRefusal(err error) bool {
+	switch status.Code(err) {
+	case codes.InvalidArgument, codes.NotFound, codes.AlreadyExists, codes.Aborted,
+		codes.FailedPrecondition, codes.PermissionDenied, codes.ResourceExhausted:
+		return true
+	default:
+		return false
+	}
+}
+
+// locate puts the server's refusal on the lines of the manifest.
+func locate[M resource](document manifest.Document[M], err error) error {
+	var problems []error
+	for _, violation := range client.Violations(err) {
+		problems = append(problems, document.Problem(violation.GetField(), violation.GetDescription()))
+	}
+	switch {
+	case len(problems) > 0:
+		return errors.Join(problems...)
+	case status.Code(err) == codes.Aborted:
+		return document.Problem("etag", err.Error()+"\n  next: get it again, or remove etag to overwrite the change")
+	}
+	return document.Problem("", err.Error())
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// A setting is given by a flag, or else by an environment variable.
+type setting struct{ flag, shorthand, variable string }
+
+var (
+	projectSetting     = setting{"project", "p", "BERTH_PROJECT"}
+	environmentSetting = setting{"environment", "e", "BERTH_ENVIRONMENT"}
+)
+
+const outputFlag = "output"
+
+func addSettings(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	for _, s := range []setting{projectSetting, environmentSetting} {
+		flags.StringP(s.flag, s.shorthand, "", "the "+s.flag+" (default $"+s.variable+")")
+	}
+	flags.VarP(new(formatTable), outputFlag, "o", "table, json or yaml")
+
+	completeFlag(root, projectSetting.flag, completeNames(projectNames))
+	completeFlag(root, environmentSetting.flag, completeNames(environmentNames))
+	completeFlag(root, outputFlag, completeChoices(formats...))
+}
+
+func (s setting) fromFlag(cmd *cobra.Command) string { return cmd.Flag(s.flag).Value.String() }
+
+func (s setting) value(cmd *cobra.Command) string {
+	return cmp.Or(s.fromFlag(cmd), getenv(s.variable))
+}
+
+func (s setting) require(cmd *cobra.Command) (string, error) {
+	if value := s.value(cmd); value != "" {
+		return value, nil
+	}
+	return "", usagef("no %s is chosen; pass -%s or set %s", s.flag, s.shorthand, s.variable)
+}
+
+// argument returns what a later command line needs in order to mean value.
+func (s setting) argument(value string) string {
+	if value == getenv(s.variable) {
+		return ""
+	}
+	return " -" + s.shorthand + " " + value
+}
+
+// getenv trims, since a value that was read from a file brings its line end.
+func getenv(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// summary is a deployment's status in one line of progress.
+func summary(d *berthv1.Deployment) string {
+	// A failure is told in full at the end, and once is enough.
+	if why := cause(d.GetStatus().GetReason(), d.GetStatus().GetMessage()); why != "" && !failed(d) {
+		return state(d) + " (" + why + ")"
+	}
+	return state(d)
+}
+
+// state is the phase, with the replicas if any are wanted.
+func state(d *berthv1.Deployment) string {
+	switch status := d.GetStatus(); {
+	case status.GetReplicas() == 0:
+		return status.GetPhase()
+	case d.GetKind() == berthv1.KindJob:
+		return status.GetPhase() + ", " + readiness(status) + " pods running"
+	default:
+		return status.GetPhase() + ", " + readiness(status) + " replicas ready"
+	}
+}
+
+// olderServing reports whether a revision before the newest takes the traffic.
+func olderServing(d *berthv1.Deployment) bool {
+	serving := d.GetStatus().GetServingRevision()
+	return serving != 0 && serving != d.GetRevision()
+}
+
+func readiness(status *berthv1.DeploymentStatus) string {
+	return fmt.Sprintf("%d/%d", status.GetReadyReplicas(), status.GetReplicas())
+}
+
+// cause joins a reason and its message, either of which may be empty.
+func cause(reason, message string) string {
+	if reason == "" || message == "" {
+		return reason + message
+	}
+	return reason + ": " + message
+}
+
+// badPhases words the phases that are a bad outcome.
+var badPhases = map[string]string{
+	berthv1.PhaseFailed:    "failed",
+	berthv1.PhaseDegraded:  "is degraded",
+	berthv1.PhaseCancelled: "was cancelled",
+}
+
+func failed(d *berthv1.Deployment) bool {
+	return d.GetStatus().GetSettled() && badPhases[d.GetStatus().GetPhase()] != ""
+}
+
+// failure tells what went wrong and what to do next, or is nil if nothing did.
+func failure(label string, d *berthv1.Deployment) error {
+	if !failed(d) {
+		return nil
+	}
+	status := d.GetStatus()
+	text := label + " " + badPhases[status.GetPhase()]
+	if why := cmp.Or(status.GetMessage(), status.GetReason()); why != "" {
+		text += ": " + strings.TrimSuffix(printable(why), ".")
+	}
+	text += "."
+	if olderServing(d) {
+		text += fmt.Sprintf(" Revision %d is still serving.", status.GetServingRevision())
+	}
+	for _, line := range slices.Backward(status.GetLastLogLines()) {
+		if line = strings.TrimSpace(printable(line)); line != "" {
+			text += "\n  last log line: " + line
+			break
+		}
+	}
+	return errors.New(text + "\n  next: " + cmp.Or(nextCommand(d), refOf(d).command("describe")))
+}
+
+// nextCommand returns the command that shows more of a problem than describe
+// does, or "" if there is none.
+func nextCommand(d *berthv1.Deployment) string {
+	logs := refOf(d).command("logs")
+	switch d.GetStatus().GetReason() {
+	case berthv1.ReasonCrash, berthv1.ReasonOutOfMemory:
+		if d.GetKind() == berthv1.KindJob {
+			// A job's container is not restarted: it gets a new pod.
+			return logs
+		}
+		return logs + " --previous"
+	case berthv1.ReasonProbeFailing, berthv1.ReasonDeadlineExceeded:
+		return logs
+	case berthv1.ReasonClusterUnreachable, berthv1.ReasonClusterError:
+		return "berth environment get " + d.GetEnvironment()
+	}
+	return ""
+}
+
+// advice says, by reason, where in the manifest to look.
+var advice = map[string]string{
+	berthv1.ReasonImagePull:     "check spec.image, and that the cluster may pull it",
+	berthv1.ReasonOutOfMemory:   "raise spec.resources.memory, or memory_limit if that is set",
+	berthv1.ReasonCannotStart:   "check spec.command against what the image holds",
+	berthv1.ReasonProbeFailing:  "check spec.probes, and the port that the process listens on",
+	berthv1.ReasonUnschedulable: "ask for less in spec.resources, or wait for room in the cluster",
+	berthv1.ReasonQuota:         "ask for less in spec.resources, or have the quota raised",
+	berthv1.ReasonVolume:        "check the size and storage_class in spec.volumes",
+}
