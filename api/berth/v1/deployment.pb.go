@@ -717,7 +717,7 @@ func (x *RunStatus) GetFinishTime() *timestamppb.Timestamp {
 // An entry in a deployment's timeline.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `created`, `updated`, `delete_requested`, or the phase that was entered.
+	// `created`, `updated`, `delete_requested`, `deleted`, or the phase that was entered.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// As in the status.
 	Reason  string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`

@@ -319,7 +319,10 @@ type DeleteDeploymentRequest struct {
 	// Delete its volumes and their data too.
 	Volumes bool `protobuf:"varint,4,opt,name=volumes,proto3" json:"volumes,omitempty"`
 	// If set, delete only while the deployment is still at this version.
-	Etag          string `protobuf:"bytes,5,opt,name=etag,proto3" json:"etag,omitempty"`
+	Etag string `protobuf:"bytes,5,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Forget the deployment at once, and leave what it has in the cluster. This
+	// is for a cluster that is gone for good, and is refused for a reachable one.
+	Abandon       bool `protobuf:"varint,6,opt,name=abandon,proto3" json:"abandon,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -387,6 +390,13 @@ func (x *DeleteDeploymentRequest) GetEtag() string {
 		return x.Etag
 	}
 	return ""
+}
+
+func (x *DeleteDeploymentRequest) GetAbandon() bool {
+	if x != nil {
+		return x.Abandon
+	}
+	return false
 }
 
 type WaitDeploymentRequest struct {
@@ -1400,13 +1410,14 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"deployment\x18\x04 \x01(\v2\x14.berth.v1.DeploymentB\x06\xbaH\x03\xc8\x01\x01R\n" +
 	"deployment\x12\x1f\n" +
 	"\vcreate_only\x18\x05 \x01(\bR\n" +
-	"createOnly\"\xb8\x01\n" +
+	"createOnly\"\xd2\x01\n" +
 	"\x17DeleteDeploymentRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x18\n" +
 	"\avolumes\x18\x04 \x01(\bR\avolumes\x12\x12\n" +
-	"\x04etag\x18\x05 \x01(\tR\x04etag\"\xb5\x01\n" +
+	"\x04etag\x18\x05 \x01(\tR\x04etag\x12\x18\n" +
+	"\aabandon\x18\x06 \x01(\bR\aabandon\"\xb5\x01\n" +
 	"\x15WaitDeploymentRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +

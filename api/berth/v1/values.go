@@ -47,6 +47,14 @@ const (
 	ConditionAvailable = "available"
 )
 
+// The types of event, besides the phases.
+const (
+	EventCreated         = "created"
+	EventUpdated         = "updated"
+	EventDeleteRequested = "delete_requested"
+	EventDeleted         = "deleted"
+)
+
 // The types of message on a watch.
 const (
 	WatchSnapshot  = "snapshot"

@@ -1,0 +1,171 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// PutDeployment creates or replaces a deployment. One transaction stores all
+// that follows from it, and the row is then the worker's queue.
+func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploymentRequest) (*berthv1.Deployment, error) {
+	given := request.GetDeployment()
+	var v Violations
+	v.matchPath("name", given.GetName(), request.GetName())
+	v.matchPath("project", given.GetProject(), request.GetProject())
+	v.matchPath("environment", given.GetEnvironment(), request.GetEnvironment())
+	if v != nil {
+		return nil, v
+	}
+
+	a := acceptance{author: Caller(ctx)}
+	err := p.store.Transact(ctx, func(tx *store.Store) error {
+		if err := a.load(ctx, tx, request); err != nil {
+			return err
+		}
+		a.now = p.now() // Under the lock, so that times are in the order of generations.
+		revision, err := a.admit(given)
+		if err != nil {
+			return err
+		}
+		return a.save(ctx, tx, given, revision)
+	})
+	if errors.Is(err, store.ErrInUse) {
+		return nil, refuse(ErrStale, "environment %q was changed or deleted during the request; try again", request.GetEnvironment())
+	}
+	return a.deployment, err
+}
+
+// An acceptance is one PUT of a deployment.
+type acceptance struct {
+	author string
+	now    time.Time
+
+	environment *berthv1.Environment
+	// deployment is the stored one, or a new one at generation 0.
+	deployment *berthv1.Deployment
+	// previous is its newest revision, or nil.
+	previous *berthv1.Revision
+}
+
+func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1.PutDeploymentRequest) error {
+	key := store.KeyOf(request)
+	if _, err := tx.LockProject(ctx, key.Project); err != nil {
+		return missing(err, "project", key.Project)
+	}
+	environment, err := tx.Environment(ctx, key.Environment)
+	if err != nil {
+		return missing(err, "environment", key.Environment)
+	}
+	stored, err := tx.LockDeployment(ctx, key)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if stored.GetStatus().GetPhase() == berthv1.PhaseDeleting {
+		return refuse(ErrConflict, "deployment %q is being deleted; apply it again when it is gone", key.Name)
+	}
+	expected := precondition{"deployment", key.Name, request.GetDeployment().GetEtag(), request.GetCreateOnly()}
+	if err := expected.check(stored.GetEtag()); err != nil {
+		return err
+	}
+
+	if a.environment, a.deployment = environment.Environment, stored.Deployment; a.deployment != nil {
+		a.previous, err = tx.Revision(ctx, stored.GetUid(), stored.GetRevision())
+		return err
+	}
+	namespace, err := namespaceFor(ctx, tx, key.Project, a.environment)
+	a.deployment = &berthv1.Deployment{
+		Uid: uuid.NewString(), Project: key.Project, Environment: key.Environment, Name: key.Name,
+		Kind: request.GetDeployment().GetSpec().Kind(), Status: &berthv1.DeploymentStatus{Namespace: namespace},
+	}
+	return err
+}
+
+// admit returns the revision that a deployment would make, or why it may not.
+func (a *acceptance) admit(given *berthv1.Deployment) (*berthv1.Revision, error) {
+	if kind := given.GetSpec().Kind(); kind != a.deployment.GetKind() {
+		return nil, Invalid("spec."+kind, "the deployment is of kind %s, which cannot change; delete it first, or choose another name", a.deployment.GetKind())
+	}
+	revision := resolve(given.GetSpec(), a.environment)
+	revision.Number, revision.Labels = a.deployment.GetRevision()+1, given.GetLabels()
+	revision.Author, revision.CreateTime = a.author, timestamppb.New(a.now)
+	return revision, slices.Concat(
+		checkLimits(given.GetSpec(), a.environment),
+		checkConsistency(revision.GetSpec()),
+		cluster.Check(a.deployment, revision, a.previous, a.environment.GetStatus().GetCapabilities()),
+	).Err()
+}
+
+// save stores as little as the change calls for: nothing for a repeat, no
+// revision for another spelling, and no run for other labels.
+func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.Deployment, revision *berthv1.Revision) error {
+	d := a.deployment
+	newPods := a.previous == nil || !equivalent(a.previous, revision)
+	newRevision := newPods || !maps.Equal(d.GetLabels(), given.GetLabels())
+	if !newRevision && proto.Equal(d.GetSpec(), given.GetSpec()) {
+		return nil
+	}
+
+	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: "the spec is spelt differently and means the same"}
+	d.Spec, d.Labels = given.GetSpec(), given.GetLabels()
+	if newRevision {
+		d.Revision = revision.GetNumber()
+		event.Message = fmt.Sprintf("revision %d with image %s", d.GetRevision(), d.GetSpec().GetImage())
+	}
+	if a.previous == nil {
+		d.CreateTime, event.Type = timestamppb.New(a.now), berthv1.EventCreated
+	}
+	var run *berthv1.Run
+	switch isJob := d.GetKind() == berthv1.KindJob; {
+	case isJob && newPods:
+		run = newRun(revision)
+		d.Status = pending(&berthv1.DeploymentStatus{Namespace: d.Status.GetNamespace(), ObservedGeneration: d.Status.GetObservedGeneration(), Run: run.GetId()}, a.now)
+	case !isJob && newRevision:
+		d.Status = pending(d.GetStatus(), a.now)
+	}
+
+	if err := nextGeneration(ctx, tx, store.Deployment{Deployment: d}, event, a.now); err != nil || !newRevision {
+		return err
+	}
+	if err := tx.AddRevision(ctx, d.GetUid(), revision); err != nil || run == nil {
+		return err
+	}
+	return tx.AddRun(ctx, d.GetUid(), run)
+}
+
+func newRun(revision *berthv1.Revision) *berthv1.Run {
+	return &berthv1.Run{
+		Id: fmt.Sprintf("apply-%d", revision.GetNumber()), Revision: revision.GetNumber(),
+		Author: revision.GetAuthor(), CreateTime: revision.GetCreateTime(),
+		Status: &berthv1.RunStatus{Phase: berthv1.PhasePending},
+	}
+}
+
+// pending clears what a status says of the newest revision, and keeps what it says of the one that serves.
+func pending(status *berthv1.DeploymentStatus, now time.Time) *berthv1.DeploymentStatus {
+	status.Phase, status.Reason, status.Message, status.LastLogLines = berthv1.PhasePending, "", "", nil
+	status.SetCondition(berthv1.ConditionApplied, false, now)
+	return status
+}
+
+// nextGeneration stores a change that the worker has to act on, with its event.
+func nextGeneration(ctx context.Context, tx *store.Store, d store.Deployment, event *berthv1.Event, now time.Time) error {
+	d.Generation++
+	d.UpdateTime, d.Status.Settled = timestamppb.New(now), false
+	if err := tx.SaveDeployment(ctx, d); err != nil {
+		return err
+	}
+	event.Revision, event.Author, event.CreateTime = d.GetRevision(), Caller(ctx), d.GetUpdateTime()
+	return tx.AddEvent(ctx, d.Deployment, event)
+}

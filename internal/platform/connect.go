@@ -1,0 +1,50 @@
+package platform
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// Connect returns a controller for an environment's cluster, without calling
+// the cluster. It is cheap: client-go shares connections between equal configurations.
+func (p *Platform) Connect(ctx context.Context, environment store.Environment) (*cluster.Controller, error) {
+	c, err := p.unseal(ctx, environment)
+	if err != nil {
+		return nil, err
+	}
+	config, err := p.restConfig(c)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(config, p.installation)
+}
+
+func (p *Platform) restConfig(c connection) (*rest.Config, error) {
+	if c.public.GetInCluster() {
+		return rest.InClusterConfig()
+	}
+	user := &clientcmdapi.AuthInfo{Token: c.secret.Token, ClientCertificateData: []byte(c.secret.Certificate), ClientKeyData: []byte(c.secret.Key)}
+	if name := c.public.GetCredentialProfile(); name != "" {
+		if user = p.profiles[name]; user == nil {
+			return nil, fmt.Errorf("this Berth server has no credential profile %q", name)
+		}
+	}
+	const only = "berth"
+	return clientcmd.NewNonInteractiveClientConfig(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{only: {
+			Server:                   c.public.GetServer(),
+			CertificateAuthorityData: []byte(c.public.GetCaCertificate()),
+			TLSServerName:            c.public.GetTlsServerName(),
+			InsecureSkipTLSVerify:    c.public.GetInsecureSkipTlsVerify(),
+		}},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{only: user.DeepCopy()},
+		Contexts:  map[string]*clientcmdapi.Context{only: {Cluster: only, AuthInfo: only}},
+	}, only, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+}

@@ -1,0 +1,72 @@
+package platform
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// GetDeployment returns a deployment.
+func (p *Platform) GetDeployment(ctx context.Context, request *berthv1.GetDeploymentRequest) (*berthv1.Deployment, error) {
+	return p.deployment(ctx, request)
+}
+
+// ListDeployments returns a page of deployments.
+func (p *Platform) ListDeployments(ctx context.Context, request *berthv1.ListDeploymentsRequest) (*berthv1.ListDeploymentsResponse, error) {
+	filter, err := p.filter(ctx, store.Key{Project: request.GetProject(), Environment: request.GetEnvironment()}, request.GetLabelSelector())
+	if err != nil {
+		return nil, err
+	}
+	filter.Phase, filter.Kind = request.GetPhase(), request.GetKind()
+	deployments, next, err := p.store.Deployments(ctx, filter, request)
+	return &berthv1.ListDeploymentsResponse{Deployments: deployments, NextPageToken: next}, badPage(err)
+}
+
+func (p *Platform) deployment(ctx context.Context, named store.Named) (*berthv1.Deployment, error) {
+	d, err := p.store.Deployment(ctx, store.KeyOf(named))
+	return d.Deployment, p.missingDeployment(ctx, err, store.KeyOf(named))
+}
+
+// missingDeployment words the store's ErrNotFound by the part of the key that is wrong.
+func (p *Platform) missingDeployment(ctx context.Context, err error, key store.Key) error {
+	if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if err := p.checkScope(ctx, key); err != nil {
+		return err
+	}
+	return refuse(ErrNotFound, "project %q has no deployment %q in environment %q", key.Project, key.Name, key.Environment)
+}
+
+// checkScope keeps a misspelt project or environment from looking like an empty one.
+func (p *Platform) checkScope(ctx context.Context, key store.Key) error {
+	if key.Project != berthv1.All {
+		if _, err := p.store.Project(ctx, key.Project); err != nil {
+			return missing(err, "project", key.Project)
+		}
+	}
+	if key.Environment != berthv1.All {
+		if _, err := p.store.Environment(ctx, key.Environment); err != nil {
+			return missing(err, "environment", key.Environment)
+		}
+	}
+	return nil
+}
+
+func (p *Platform) filter(ctx context.Context, scope store.Key, selector string) (store.Filter, error) {
+	requirements, err := labels.ParseToRequirements(selector)
+	if err != nil {
+		return store.Filter{}, Invalid("label_selector", "%v", err)
+	}
+	for _, r := range requirements {
+		if r.Operator() == selection.GreaterThan || r.Operator() == selection.LessThan {
+			return store.Filter{}, Invalid("label_selector", "%q compares numbers, which is not supported", r.String())
+		}
+	}
+	return store.Filter{Key: scope, Labels: requirements}, p.checkScope(ctx, scope)
+}

@@ -1,0 +1,77 @@
+package platform
+
+import (
+	"context"
+	"errors"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// GetRevision returns a revision.
+func (p *Platform) GetRevision(ctx context.Context, request *berthv1.GetRevisionRequest) (*berthv1.Revision, error) {
+	d, err := p.deployment(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	revision, err := p.store.Revision(ctx, d.GetUid(), request.GetNumber())
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refuse(ErrNotFound, "deployment %q has no revision %d; its newest is %d", d.GetName(), request.GetNumber(), d.GetRevision())
+	}
+	return revision, err
+}
+
+// ListRevisions returns a page of a deployment's revisions.
+func (p *Platform) ListRevisions(ctx context.Context, request *berthv1.ListRevisionsRequest) (*berthv1.ListRevisionsResponse, error) {
+	revisions, next, err := history(ctx, p, request, p.store.Revisions)
+	return &berthv1.ListRevisionsResponse{Revisions: revisions, NextPageToken: next}, err
+}
+
+// GetRun returns a run.
+func (p *Platform) GetRun(ctx context.Context, request *berthv1.GetRunRequest) (*berthv1.Run, error) {
+	d, err := p.deployment(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	run, err := p.run(ctx, d, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	return run.Run, nil
+}
+
+// ListRuns returns a page of a deployment's runs.
+func (p *Platform) ListRuns(ctx context.Context, request *berthv1.ListRunsRequest) (*berthv1.ListRunsResponse, error) {
+	runs, next, err := history(ctx, p, request, p.store.Runs)
+	return &berthv1.ListRunsResponse{Runs: runs, NextPageToken: next}, err
+}
+
+// ListEvents returns a page of a deployment's events.
+func (p *Platform) ListEvents(ctx context.Context, request *berthv1.ListEventsRequest) (*berthv1.ListEventsResponse, error) {
+	events, next, err := history(ctx, p, request, p.store.Events)
+	return &berthv1.ListEventsResponse{Events: events, NextPageToken: next}, err
+}
+
+type historyRequest interface {
+	store.Named
+	store.Page
+}
+
+func history[T any](
+	ctx context.Context, p *Platform, request historyRequest, list func(ctx context.Context, uid string, page store.Page) ([]T, string, error),
+) ([]T, string, error) {
+	d, err := p.deployment(ctx, request)
+	if err != nil {
+		return nil, "", err
+	}
+	items, next, err := list(ctx, d.GetUid(), request)
+	return items, next, badPage(err)
+}
+
+func (p *Platform) run(ctx context.Context, d *berthv1.Deployment, id string) (*store.Run, error) {
+	run, err := p.store.Run(ctx, d.GetUid(), id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refuse(ErrNotFound, "deployment %q has no run %.70q", d.GetName(), id)
+	}
+	return run, err
+}

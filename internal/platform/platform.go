@@ -1,0 +1,72 @@
+// Package platform holds Berth's rules: what a request may ask for, what it
+// gets by default, and what is stored for it.
+//
+// The methods have the signatures of the API's calls, and take requests that
+// have passed the rules in the protos. None that changes anything calls a cluster.
+package platform
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gocloud.dev/secrets"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/utils/clock"
+
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// minBootstrapToken keeps a word that was typed to try things out from
+// guarding every cluster.
+const minBootstrapToken = 20
+
+// Config is what a Platform needs.
+type Config struct {
+	Store *store.Store
+	Feed  *store.Feed
+	Clock clock.WithTicker
+	// EncryptionKey encrypts cluster credentials: base64key:// and 32 bytes in base64.
+	EncryptionKey string
+	// BootstrapToken, if set, is a token that is in no table, to create the first ones with.
+	BootstrapToken string
+	// CredentialProfiles are the ways to sign in to a cluster that the server's
+	// operator trusts. Unlike a caller's, they may run commands and read files.
+	CredentialProfiles map[string]*clientcmdapi.AuthInfo
+}
+
+// A Platform carries out the API's calls. It is safe for concurrent use.
+type Platform struct {
+	store          *store.Store
+	feed           *store.Feed
+	clock          clock.WithTicker
+	keeper         *secrets.Keeper
+	installation   string
+	bootstrapToken string
+	profiles       map[string]*clientcmdapi.AuthInfo
+}
+
+// New checks the configuration, and that the key is the database's.
+func New(ctx context.Context, config Config) (*Platform, error) {
+	if n := len(config.BootstrapToken); n > 0 && n < minBootstrapToken {
+		return nil, fmt.Errorf("the bootstrap token has %d characters and needs at least %d", n, minBootstrapToken)
+	}
+	keeper, err := openKeeper(config.EncryptionKey)
+	if err != nil {
+		return nil, err
+	}
+	installation, err := identify(ctx, config.Store, keeper)
+	if err != nil {
+		return nil, err
+	}
+	return &Platform{
+		store: config.Store, feed: config.Feed, clock: config.Clock, keeper: keeper,
+		installation: installation, bootstrapToken: config.BootstrapToken, profiles: config.CredentialProfiles,
+	}, nil
+}
+
+// Ping checks that the database answers.
+func (p *Platform) Ping(ctx context.Context) error { return p.store.Ping(ctx) }
+
+// now is as fine as Postgres keeps time, so that a write answers with what a read will.
+func (p *Platform) now() time.Time { return p.clock.Now().Truncate(time.Microsecond) }

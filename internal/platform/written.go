@@ -1,0 +1,35 @@
+package platform
+
+import (
+	"slices"
+
+	"google.golang.org/genproto/googleapis/api/annotations"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// A resource is a project or an environment.
+type resource interface {
+	proto.Message
+	GetName() string
+}
+
+// written returns a copy of a resource with only what a caller decides, so that
+// what a GET returned can be PUT back. The resource may be nil.
+func written[R resource](r R, name string) R {
+	m := r.ProtoReflect().New()
+	proto.Merge(m.Interface(), r)
+	m.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+		behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
+		if field.Name() == "etag" || slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY) {
+			m.Clear(field)
+		}
+		return true
+	})
+	m.Set(m.Descriptor().Fields().ByName("name"), protoreflect.ValueOfString(name))
+	return m.Interface().(R)
+}
+
+func sameWritten[R resource](a, b R) bool {
+	return proto.Equal(written(a, a.GetName()), written(b, b.GetName()))
+}
