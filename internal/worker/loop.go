@@ -1,0 +1,131 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"k8s.io/client-go/util/workqueue"
+
+	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+const (
+	passesAtOnce = 8
+	passTimeout  = 30 * time.Second
+
+	// What is not settled gets a pass this often, for deadlines and patience
+	// run out without any event.
+	pollInterval = 3 * time.Second
+	// Every so many polls read the cluster itself, in case a watch has gone deaf.
+	pollsPerRead = 10
+
+	firstRetry, lastRetry = 20 * time.Millisecond, 30 * time.Second
+)
+
+// A loop works on one environment.
+type loop struct {
+	Config
+	lease store.Lease
+	queue workqueue.TypedRateLimitingInterface[store.Key]
+	// view is nil until the cluster has been tried.
+	view atomic.Pointer[view]
+	// unverified has the keys whose next pass must not rely on the watches.
+	unverified sync.Map
+}
+
+func newLoop(config Config, lease store.Lease) *loop {
+	config.Log = config.Log.With(zap.String("environment", lease.Environment))
+	return &loop{
+		Config: config,
+		lease:  lease,
+		queue: workqueue.NewTypedRateLimitingQueueWithConfig(
+			workqueue.NewTypedItemExponentialFailureRateLimiter[store.Key](firstRetry, lastRetry),
+			workqueue.TypedRateLimitingQueueConfig[store.Key]{Clock: config.Clock},
+		),
+	}
+}
+
+func (l *loop) run(ctx context.Context) {
+	l.Log.Info("working on the environment")
+	var group sync.WaitGroup
+	group.Go(func() { (&monitor{loop: l}).run(ctx) })
+	for range passesAtOnce {
+		group.Go(func() {
+			for l.next(ctx) {
+			}
+		})
+	}
+	l.feedQueue(ctx)
+	l.queue.ShutDown()
+	group.Wait()
+}
+
+// feedQueue queues what the database says is owed. The watches add the rest.
+func (l *loop) feedQueue(ctx context.Context) {
+	changes := l.Feed.Subscribe(func(change store.Change) bool { return change.Accepted && change.Environment == l.lease.Environment })
+	defer changes.Close()
+	ticker := l.Clock.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for polls := 0; ; {
+		select {
+		case <-changes.Ready():
+			// What the feed has missed is unsettled, and so the poll finds it.
+			keys, _ := changes.Take()
+			for _, key := range keys {
+				l.queue.Add(key)
+			}
+		case <-ticker.C():
+			polls++
+			l.poll(ctx, polls%pollsPerRead == 0)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (l *loop) poll(ctx context.Context, read bool) {
+	keys, err := l.Store.Owed(ctx, l.lease.Environment, l.Clock.Now())
+	if err != nil && ctx.Err() == nil {
+		l.Log.Warn("could not poll for work", zap.Error(err))
+	}
+	for _, key := range keys {
+		if read {
+			l.unverified.Store(key, nil)
+		}
+		l.queue.Add(key)
+	}
+}
+
+// next makes one pass, and reports whether the queue is still open.
+func (l *loop) next(ctx context.Context) bool {
+	key, closed := l.queue.Get()
+	if closed {
+		return false
+	}
+	defer l.queue.Done(key)
+
+	// A retry may be due to a watch that lags.
+	_, read := l.unverified.LoadAndDelete(key)
+	bounded, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	err := l.reconcile(bounded, key, read || l.queue.NumRequeues(key) > 0)
+	if err == nil || ctx.Err() != nil {
+		l.queue.Forget(key)
+		return true
+	}
+	if _, refused := errors.AsType[*cluster.Refusal](err); !refused && !errors.Is(err, cluster.ErrBusy) {
+		l.Log.Warn("a pass failed", zap.String("project", key.Project), zap.String("deployment", key.Name), zap.Error(err))
+	}
+	l.queue.AddRateLimited(key)
+	return true
+}
+
+// write runs fn in a transaction that commits only while the lease is held.
+func (l *loop) write(ctx context.Context, fn func(tx *store.Store) error) error {
+	return l.Store.TransactUnder(ctx, l.lease, fn)
+}

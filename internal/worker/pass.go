@@ -1,0 +1,139 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// A pass is one look at one deployment. It never waits for anything to happen.
+type pass struct {
+	*loop
+	*view
+	deployment store.Deployment
+	now        time.Time
+	// read makes the pass ask the cluster itself instead of the watches.
+	read bool
+}
+
+// A databaseError is not the cluster's, and so says nothing about a deployment.
+type databaseError struct{ error }
+
+func (e databaseError) Unwrap() error { return e.error }
+
+// reconcile makes a pass. An error asks for another.
+func (l *loop) reconcile(ctx context.Context, key store.Key, read bool) error {
+	current := l.view.Load()
+	if current == nil {
+		return nil // The monitor queues everything once it has tried the cluster.
+	}
+	d, err := l.Store.Deployment(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // Its objects, if any, are left alone: this may be the wrong database.
+	} else if err != nil {
+		return err
+	}
+
+	p := pass{loop: l, view: current, deployment: d, now: l.Clock.Now(), read: read}
+	if p.cache == nil {
+		return p.record(ctx, unreachable(d.Deployment, p.environment))
+	}
+	status, err := p.advance(ctx)
+	if _, ours := errors.AsType[databaseError](err); err != nil && !ours {
+		status = setback(d.Deployment, err)
+	}
+	if status == nil {
+		return err
+	}
+	return errors.Join(err, p.record(ctx, status))
+}
+
+// advance takes the next step in the cluster, and returns the status after it,
+// which is nil if the deployment is gone.
+func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
+	d := p.deployment.Deployment
+	if d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
+		return p.delete(ctx)
+	}
+	snapshot, err := p.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.GetKind() == berthv1.KindJob {
+		return p.advanceRuns(ctx, snapshot)
+	}
+	revision, err := p.Store.Revision(ctx, d.GetUid(), d.GetRevision())
+	if err != nil {
+		return nil, databaseError{fmt.Errorf("read revision %d: %w", d.GetRevision(), err)}
+	}
+	return p.controller.Converge(ctx, p.environment, d, revision, snapshot, p.now)
+}
+
+func (p *pass) snapshot(ctx context.Context) (*cluster.Snapshot, error) {
+	if p.read {
+		return p.controller.Read(ctx, p.deployment.Deployment)
+	}
+	return p.cache.Snapshot(p.deployment.Deployment), nil
+}
+
+func (p *pass) delete(ctx context.Context) (*berthv1.DeploymentStatus, error) {
+	d := p.deployment.Deployment
+	switch gone, err := p.controller.Delete(ctx, d, p.deployment.DeleteVolumes); {
+	case err != nil:
+		return nil, err
+	case !gone:
+		return stillDeleting(d), nil
+	}
+	return nil, p.save(ctx, func(tx *store.Store) error {
+		if err := tx.DeleteDeployment(ctx, d); err != nil {
+			return err
+		}
+		return tx.AddEvent(ctx, d, &berthv1.Event{Type: berthv1.EventDeleted, Revision: d.GetRevision(), CreateTime: timestamppb.New(p.now)})
+	})
+}
+
+// record stores a status if it is news, with the event and outcome that follow from it.
+func (p *pass) record(ctx context.Context, status *berthv1.DeploymentStatus) error {
+	d, last := p.deployment.Deployment, p.deployment.GetStatus()
+	if proto.Equal(status, last) {
+		return nil
+	}
+	return p.save(ctx, func(tx *store.Store) error {
+		if err := tx.SetStatus(ctx, d, status); err != nil {
+			return err
+		}
+		if status.GetSettled() {
+			if err := tx.SetOutcome(ctx, d.GetUid(), d.GetRevision(), outcome(status.GetPhase())); err != nil {
+				return err
+			}
+		}
+		if status.GetPhase() == last.GetPhase() && status.GetReason() == last.GetReason() {
+			return nil
+		}
+		return tx.AddEvent(ctx, d, &berthv1.Event{
+			Type: status.GetPhase(), Reason: status.GetReason(), Message: status.GetMessage(),
+			Revision: d.GetRevision(), CreateTime: timestamppb.New(p.now),
+		})
+	})
+}
+
+// save writes what the pass has found. If the rows have moved on meanwhile, it
+// asks for another pass.
+func (p *pass) save(ctx context.Context, fn func(tx *store.Store) error) error {
+	err := p.write(ctx, fn)
+	if errors.Is(err, store.ErrNotFound) {
+		err = cluster.ErrBusy
+	}
+	if err != nil {
+		return databaseError{fmt.Errorf("store the pass: %w", err)}
+	}
+	return nil
+}

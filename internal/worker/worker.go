@@ -1,0 +1,124 @@
+// Package worker brings clusters in line with the database, and writes back what it sees.
+//
+// A Worker holds leases on environments and runs a loop for each. A loop has
+// its own queue, watches and rate limit, so a dead cluster delays no other. A
+// pass is one look at one deployment.
+package worker
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"go.uber.org/zap"
+	"k8s.io/utils/clock"
+
+	"github.com/berth-ml/berth/internal/platform"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+const (
+	// leaseDuration is how long an environment waits for a server that was killed.
+	leaseDuration = 10 * time.Second
+	leaseRenewal  = 2 * time.Second
+)
+
+// Config is what a Worker needs.
+type Config struct {
+	Store    *store.Store
+	Feed     *store.Feed
+	Platform *platform.Platform
+	Clock    clock.WithTicker
+	Log      *zap.Logger
+}
+
+// A Worker works on the environments that no other has a lease on.
+type Worker struct {
+	config Config
+	holder string
+	loops  map[string]runningLoop
+	// renewed is from before the last renewal that succeeded.
+	renewed time.Time
+}
+
+type runningLoop struct {
+	etag string
+	stop func()
+}
+
+// New returns a Worker, which does nothing until it runs.
+func New(config Config) *Worker {
+	return &Worker{config: config, holder: rand.Text(), loops: map[string]runningLoop{}}
+}
+
+// Run works until ctx ends, and then hands its leases back.
+func (w *Worker) Run(ctx context.Context) {
+	changes := w.config.Feed.Subscribe(func(change store.Change) bool { return change.Name == "" })
+	defer changes.Close()
+	ticker := w.config.Clock.NewTicker(leaseRenewal)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		w.renew(ctx)
+		select {
+		case <-changes.Ready():
+			changes.Take()
+		case <-ticker.C():
+		case <-ctx.Done():
+		}
+	}
+
+	w.keep(ctx, nil)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenewal)
+	defer cancel()
+	if err := w.config.Store.ReleaseLeases(ctx, w.holder); err != nil {
+		w.config.Log.Warn("could not hand the leases back; they will expire", zap.Error(err))
+	}
+}
+
+func (w *Worker) renew(ctx context.Context) {
+	began := w.config.Clock.Now()
+	bounded, cancel := context.WithTimeout(ctx, leaseDuration/2)
+	defer cancel()
+	held, err := w.config.Store.TakeLeases(bounded, w.holder, leaseDuration)
+	switch {
+	case err == nil:
+		w.renewed = began
+		w.keep(ctx, held)
+	case ctx.Err() == nil:
+		w.config.Log.Warn("could not renew the leases", zap.Error(err))
+		if w.config.Clock.Since(w.renewed) > leaseDuration {
+			w.keep(ctx, nil)
+		}
+	}
+}
+
+// keep leaves a loop running for each of these environments, by name and etag,
+// and for no other. A loop knows one version of its environment.
+func (w *Worker) keep(ctx context.Context, held map[string]string) {
+	for name, running := range w.loops {
+		if held[name] != running.etag {
+			running.stop()
+			delete(w.loops, name)
+		}
+	}
+	for name, etag := range held {
+		if _, running := w.loops[name]; !running {
+			l := newLoop(w.config, store.Lease{Environment: name, Holder: w.holder})
+			w.loops[name] = runningLoop{etag, start(ctx, l.run)}
+		}
+	}
+}
+
+// start runs fn in the background, and returns a function that ends it and waits.
+func start(ctx context.Context, fn func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		fn(ctx)
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}
