@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/go-logr/zapr"
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
+
+	"github.com/berth-ml/berth/internal/platform"
+	"github.com/berth-ml/berth/internal/server"
+	"github.com/berth-ml/berth/internal/store"
+	"github.com/berth-ml/berth/internal/worker"
+)
+
+type serveOptions struct{ listen, logLevel, credentialProfiles string }
+
+func serveCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the Berth server",
+		Long: `Run the Berth server: the REST and gRPC API, and the worker that acts on clusters.
+
+Its secrets come from the environment:
+  BERTH_DATABASE_URL      Postgres, such as postgres://berth:password@db/berth (required)
+  BERTH_ENCRYPTION_KEY    base64key:// and 32 bytes in base64 (required)
+  BERTH_BOOTSTRAP_TOKEN   a token to create the first ones with`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.serve(cmd.Context()) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:7070", "the `address` for REST and gRPC")
+	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&o.credentialProfiles, "credential-profiles", "", "a kubeconfig `file` whose users environments may sign in as")
+	return cmd
+}
+
+func (o serveOptions) serve(ctx context.Context) error {
+	log, err := o.logger()
+	if err != nil {
+		return err
+	}
+	config, err := o.platformConfig()
+	if err != nil {
+		return err
+	}
+	databaseURL := secret("BERTH_DATABASE_URL")
+	if databaseURL == "" {
+		return errors.New("BERTH_DATABASE_URL is not set; set it to a Postgres URL, such as postgres://berth:password@db/berth")
+	}
+	if config.Store, err = store.Open(ctx, databaseURL); err != nil {
+		return err
+	}
+	defer config.Store.Close()
+	config.Feed = config.Store.NewFeed()
+	p, err := platform.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	if err != nil {
+		return err
+	}
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { config.Feed.Run(ctx, log) })
+	background.Go(func() {
+		worker.New(worker.Config{Store: config.Store, Feed: config.Feed, Platform: p, Clock: config.Clock, Log: log}).Run(ctx)
+	})
+	log.Info("serving", zap.Stringer("address", listener.Addr()))
+	return server.Serve(ctx, listener, p, log)
+}
+
+func (o serveOptions) logger() (*zap.Logger, error) {
+	level, err := zapcore.ParseLevel(o.logLevel)
+	if err != nil {
+		return nil, fmt.Errorf("--log-level: %w", err)
+	}
+	encoding := zap.NewProductionEncoderConfig()
+	encoding.EncodeTime = zapcore.RFC3339NanoTimeEncoder
+	// Without sampling, which would drop the very request that someone looks for.
+	log := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), level))
+	klog.SetLogger(zapr.NewLogger(log.Named("kubernetes")))
+	return log, nil
+}
+
+func (o serveOptions) platformConfig() (platform.Config, error) {
+	config := platform.Config{Clock: clock.RealClock{}, EncryptionKey: secret("BERTH_ENCRYPTION_KEY"), BootstrapToken: secret("BERTH_BOOTSTRAP_TOKEN")}
+	if config.EncryptionKey == "" {
+		return config, errors.New("BERTH_ENCRYPTION_KEY is not set; make one with: echo base64key://$(openssl rand -base64 32)")
+	}
+	if o.credentialProfiles == "" {
+		return config, nil
+	}
+	profiles, err := clientcmd.LoadFromFile(o.credentialProfiles)
+	if err == nil {
+		err = clientcmd.ResolveLocalPaths(profiles)
+	}
+	if err != nil {
+		return config, fmt.Errorf("--credential-profiles: %w", err)
+	}
+	config.CredentialProfiles = profiles.AuthInfos
+	return config, nil
+}
+
+// secret reads a variable and removes it, so that credential plugins do not
+// inherit it. One that was filled from a file often ends in a newline.
+func secret(name string) string {
+	defer os.Unsetenv(name)
+	return strings.TrimSpace(os.Getenv(name))
+}

@@ -1,0 +1,106 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"go.uber.org/zap"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/berth-ml/berth/internal/platform"
+)
+
+// maxViolations keeps an error within the 8 KiB of trailers that most gRPC clients accept.
+const maxViolations = 10
+
+var errShuttingDown = errors.New("the server is shutting down; try again")
+
+var errorCodes = map[error]codes.Code{
+	platform.ErrUnauthenticated: codes.Unauthenticated,
+	platform.ErrNotFound:        codes.NotFound,
+	platform.ErrExists:          codes.AlreadyExists,
+	platform.ErrStale:           codes.Aborted,
+	platform.ErrConflict:        codes.FailedPrecondition,
+	platform.ErrCluster:         codes.Unavailable,
+	errShuttingDown:             codes.Unavailable,
+}
+
+// A call is what the log says of a request. Bodies are never logged.
+type call struct {
+	requestID, method, caller string
+	began                     time.Time
+}
+
+// conclude logs a call and returns its status.
+func conclude(log *zap.Logger, c call, err error) *status.Status {
+	answer, level := toStatus(err, c.requestID), zap.InfoLevel
+	fields := []zap.Field{
+		zap.String("request_id", c.requestID), zap.String("method", c.method), zap.String("caller", c.caller),
+		zap.Stringer("code", answer.Code()), zap.Duration("duration", time.Since(c.began)),
+	}
+	if answer.Code() == codes.Internal || platform.DatabaseAway(err) {
+		level, fields = zap.ErrorLevel, append(fields, zap.Error(err))
+	}
+	log.Log(level, "request", fields...)
+	return answer
+}
+
+// toStatus is the one place where errors get their codes.
+func toStatus(err error, requestID string) *status.Status {
+	if violations, ok := errors.AsType[platform.Violations](err); ok {
+		return badRequest(violations)
+	}
+	for kind, code := range errorCodes {
+		if errors.Is(err, kind) {
+			return status.New(code, err.Error())
+		}
+	}
+	if platform.DatabaseAway(err) {
+		return status.New(codes.Unavailable, "the database is not available; try again")
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return status.FromContextError(err)
+	}
+	if known, ok := status.FromError(err); ok {
+		return known
+	}
+	return status.Newf(codes.Internal, "internal error; the server's log has the cause under request id %s", requestID)
+}
+
+func badRequest(violations platform.Violations) *status.Status {
+	shown := violations[:min(len(violations), maxViolations)]
+	for _, violation := range shown {
+		violation.Field, violation.Description = clip(violation.GetField(), 120), clip(violation.GetDescription(), 300)
+	}
+	message := shown.Error()
+	if more := len(violations) - len(shown); more > 0 {
+		message += fmt.Sprintf("\nand %d more", more)
+	}
+	plain := status.New(codes.InvalidArgument, message)
+	if detailed, err := plain.WithDetails(&errdetails.BadRequest{FieldViolations: shown}); err == nil {
+		return detailed
+	}
+	return plain
+}
+
+// clip cuts the middle out of a text that quotes a huge value, as the end says what is wrong with it.
+func clip(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return string(runes)
+	}
+	return string(runes[:limit/2]) + "..." + string(runes[len(runes)-limit/2:])
+}
+
+func httpStatus(code codes.Code) int {
+	if code == codes.FailedPrecondition {
+		return http.StatusConflict // The gateway's 400 would tell the caller to mend a sound request.
+	}
+	return runtime.HTTPStatusFromCode(code)
+}

@@ -1,0 +1,49 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"buf.build/go/protovalidate"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/reflection"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/platform"
+)
+
+// services is the platform as gRPC wants it. With the Unsafe interfaces, a
+// call that the protos have and the platform lacks does not compile.
+type services struct {
+	*platform.Platform
+	berthv1.UnsafeDeploymentServiceServer
+	berthv1.UnsafeEnvironmentServiceServer
+	berthv1.UnsafeProjectServiceServer
+	berthv1.UnsafeTokenServiceServer
+}
+
+func (s services) WatchDeployments(request *berthv1.WatchDeploymentsRequest, stream berthv1.DeploymentService_WatchDeploymentsServer) error {
+	return s.Platform.WatchDeployments(stream.Context(), request, stream.Send)
+}
+
+func (s services) StreamLogs(request *berthv1.StreamLogsRequest, stream berthv1.DeploymentService_StreamLogsServer) error {
+	return s.Platform.StreamLogs(stream.Context(), request, stream.Send)
+}
+
+// newGRPC returns the gRPC server. The calls that last end with ctx.
+func newGRPC(ctx context.Context, p *platform.Platform, log *zap.Logger) (*grpc.Server, error) {
+	validator, err := protovalidate.New()
+	if err != nil {
+		return nil, fmt.Errorf("set up validation: %w", err)
+	}
+	g := gate{platform: p, validator: validator, log: log, serving: ctx}
+	rpc := grpc.NewServer(grpc.UnaryInterceptor(g.unary), grpc.StreamInterceptor(g.stream), grpc.MaxRecvMsgSize(maxRequestBytes))
+	all := services{Platform: p}
+	berthv1.RegisterDeploymentServiceServer(rpc, all)
+	berthv1.RegisterEnvironmentServiceServer(rpc, all)
+	berthv1.RegisterProjectServiceServer(rpc, all)
+	berthv1.RegisterTokenServiceServer(rpc, all)
+	reflection.Register(rpc)
+	return rpc, nil
+}

@@ -1,0 +1,95 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/gin-gonic/gin"
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/berth-ml/berth/internal/platform"
+	"github.com/berth-ml/berth/openapi"
+)
+
+const readyTimeout = 2 * time.Second
+
+// rest stands before the gateway.
+type rest struct {
+	platform *platform.Platform
+	shape    shape
+	gateway  http.Handler
+	log      *zap.Logger
+}
+
+func newREST(ctx context.Context, conn *grpc.ClientConn, p *platform.Platform, log *zap.Logger) (_ http.Handler, err error) {
+	r := rest{platform: p, log: log}
+	if r.shape, err = newShape(); err != nil {
+		return nil, err
+	}
+	if r.gateway, err = newGateway(ctx, conn); err != nil {
+		return nil, err
+	}
+
+	engine := gin.New()
+	engine.RedirectTrailingSlash = false
+	reads := []string{http.MethodGet, http.MethodHead}
+	engine.Match(reads, "/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
+	engine.Match(reads, "/readyz", r.ready)
+	engine.Match(reads, "/openapi.json", func(c *gin.Context) { c.Data(http.StatusOK, jsonType, []byte(openapi.JSON)) })
+	engine.Any("/v1/*path", r.api)
+	engine.NoRoute(r.api)
+	return engine, nil
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+func (r rest) ready(c *gin.Context) {
+	ctx, cancel := context.WithTimeout(c.Request.Context(), readyTimeout)
+	defer cancel()
+	if err := r.platform.Ping(ctx); err != nil {
+		c.String(http.StatusServiceUnavailable, "the database is not available\n")
+		return
+	}
+	c.String(http.StatusOK, "ok\n")
+}
+
+// api authenticates although the gate will again, so that a stranger gets no
+// body parsed and learns nothing from a 400.
+func (r rest) api(c *gin.Context) {
+	began, request := time.Now(), c.Request
+	request.Body = http.MaxBytesReader(c.Writer, request.Body, maxRequestBytes)
+	ctx, err := r.platform.Authenticate(request.Context(), bearer(request.Header.Get("Authorization")))
+	if err == nil {
+		err = r.shape.check(request)
+	}
+	if err == nil {
+		r.gateway.ServeHTTP(c.Writer, request)
+		return
+	}
+
+	code, err := httpRefusal(request, err)
+	answer := conclude(r.log, call{request.Header.Get(requestIDHeader), request.Method + " " + clip(request.URL.Path, 200), platform.Caller(ctx), began}, err)
+	writeStatus(c.Writer, cmp.Or(code, httpStatus(answer.Code())), answer)
+}
+
+// httpRefusal words the errors that only HTTP has, and gives the status of
+// those that no gRPC code stands for.
+func httpRefusal(request *http.Request, err error) (int, error) {
+	path := clip(request.URL.Path, 200)
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		return http.StatusRequestEntityTooLarge, status.Errorf(codes.InvalidArgument, "the body is above the limit of %d MiB", maxRequestBytes>>20)
+	case errors.Is(err, routers.ErrMethodNotAllowed):
+		return http.StatusMethodNotAllowed, status.Errorf(codes.Unimplemented, "%q does not take %s; /openapi.json lists the routes", path, request.Method)
+	case errors.Is(err, routers.ErrPathNotFound):
+		return 0, status.Errorf(codes.NotFound, "%q is not a route; /openapi.json lists them", path)
+	}
+	return 0, err
+}
