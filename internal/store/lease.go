@@ -18,16 +18,21 @@ type Lease struct{ Environment, Holder string }
 func (s *Store) TakeLeases(ctx context.Context, holder string, duration time.Duration) (map[string]string, error) {
 	var rows []environmentRow
 	// In order of name, so that two servers cannot deadlock on each other's rows.
+	// Others' running leases are left out, as even a refused update would wait
+	// for their holder's transactions. The lock skips an environment that is
+	// being deleted, whose foreign key would fail the whole statement.
 	err := s.db.WithContext(ctx).Raw(`
 		WITH held AS (
 			INSERT INTO leases (environment, holder, expire_time)
-			SELECT name, ?, now() + make_interval(secs => ?) FROM environments ORDER BY name
+			SELECT name, @holder, now() + make_interval(secs => @seconds) FROM environments
+			WHERE NOT EXISTS (SELECT FROM leases WHERE environment = name AND holder <> @holder AND expire_time >= now())
+			ORDER BY name FOR KEY SHARE
 			ON CONFLICT (environment) DO UPDATE SET holder = excluded.holder, expire_time = excluded.expire_time
 			WHERE leases.holder = excluded.holder OR leases.expire_time < now()
 			RETURNING environment
 		)
 		SELECT name, uid, generation FROM environments JOIN held ON name = environment`,
-		holder, duration.Seconds()).Scan(&rows).Error
+		map[string]any{"holder": holder, "seconds": duration.Seconds()}).Scan(&rows).Error
 	held := make(map[string]string, len(rows))
 	for _, row := range rows {
 		held[row.Name] = etag(row.UID, row.Generation)
