@@ -3,8 +3,10 @@ package store
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"time"
@@ -88,11 +90,14 @@ func (s *Store) Transact(ctx context.Context, fn func(tx *Store) error) error {
 // Unavailable reports whether an error is the database being away rather than a fault.
 func Unavailable(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsInsufficientResources(refusal.Code)
+		return pgerrcode.IsOperatorIntervention(refusal.Code) || pgerrcode.IsInsufficientResources(refusal.Code) ||
+			refusal.Code == pgerrcode.IdleInTransactionSessionTimeout
 	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, broken := errors.AsType[*net.OpError](err)
-	return connecting || broken
+	// Which of these a dropped connection gives depends on what it was doing.
+	dropped := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
+	return connecting || broken || dropped
 }
 
 // affected turns a statement that matched no row into ErrNotFound.
