@@ -59,9 +59,10 @@ func (s *Store) PutEnvironment(ctx context.Context, environment Environment, now
 	body.Status = nil
 	return s.db.WithContext(ctx).Clauses(nextVersion("environments", "cluster", "body", "credentials", "status")).Create(&environmentRow{
 		Name: body.GetName(), UID: uuid.NewString(), Generation: 1, Cluster: body.GetCluster().GetServer(),
-		Body: message[*berthv1.Environment]{body}, Credentials: environment.Credentials,
-		Status:     message[*berthv1.EnvironmentStatus]{environment.GetStatus()},
-		CreateTime: now, UpdateTime: now,
+		Body:        message[*berthv1.Environment]{body},
+		Credentials: append([]byte{}, environment.Credentials...), // Never nil, which would be NULL.
+		Status:      message[*berthv1.EnvironmentStatus]{environment.GetStatus()},
+		CreateTime:  now, UpdateTime: now,
 	}).Error
 }
 
