@@ -22,7 +22,9 @@ type Page interface {
 }
 
 // PageSize returns how many results a page gets.
-func PageSize(page Page) int { return int(min(cmp.Or(page.GetPageSize(), defaultPageSize), maxPageSize)) }
+func PageSize(page Page) int {
+	return int(min(cmp.Or(page.GetPageSize(), defaultPageSize), maxPageSize))
+}
 
 // An order is a unique sort key. A page token is the key of the page's last
 // row, so a page costs the same anywhere in a list, and concurrent writes
