@@ -24,7 +24,7 @@ func Reset(ctx context.Context, dir string, report *progress.Reporter) error {
 	} else if err != nil {
 		return err
 	}
-	unlock, err := state.lock(ctx)
+	unlock, err := state.lock(ctx, report)
 	if err != nil {
 		return err
 	}

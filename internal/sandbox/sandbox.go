@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/berth-ml/berth/internal/sandbox/filelock"
 	"github.com/berth-ml/berth/internal/sandbox/postgres"
 	"github.com/berth-ml/berth/internal/sandbox/progress"
 )
@@ -32,6 +33,8 @@ type sandbox struct {
 	throwaway bool
 
 	settings settings
+	// childrenLock is passed on to Postgres and the server.
+	childrenLock *os.File
 	// fail ends the run with a cause.
 	fail context.CancelCauseFunc
 	// stops undo what has been started, and are called last to first.
@@ -108,11 +111,15 @@ func (s *sandbox) claimDir(ctx context.Context) error {
 	if err := s.dir.create(); err != nil {
 		return err
 	}
-	unlock, err := s.dir.lock(ctx)
+	unlock, err := s.dir.lock(ctx, s.report)
 	if err != nil {
 		return err
 	}
 	s.onStop(unlock)
+	if s.childrenLock, err = filelock.Share(s.dir.childrenLock()); err != nil {
+		return err
+	}
+	s.onStop(func() { _ = s.childrenLock.Close() })
 
 	for _, stale := range []string{s.dir.env(), s.dir.serverPID(), s.dir.bin(), s.dir.logs()} {
 		if err := os.RemoveAll(stale); err != nil {
@@ -130,6 +137,7 @@ func (s *sandbox) startPostgres(ctx context.Context, prefix string) (url string,
 		Port:      s.settings.Ports.Postgres,
 		Password:  s.settings.PostgresPassword,
 		Throwaway: s.throwaway,
+		Hold:      []*os.File{s.childrenLock},
 	}
 	return config.URL(postgres.DefaultDatabase), s.report.Step("Starting Postgres", func() error {
 		server, err := postgres.Start(ctx, config)

@@ -51,7 +51,7 @@ func (s *sandbox) startServer(ctx context.Context, berth string, config variable
 	api := apiClient{url: "http://" + addr, token: s.settings.Token}
 	spec := func() process.Spec {
 		cmd := exec.Command(berth, "serve", "--listen", addr)
-		cmd.Env = config.environ()
+		cmd.Env, cmd.ExtraFiles = config.environ(), []*os.File{s.childrenLock}
 		return process.Spec{Name: "berth", LogDir: s.dir.logs(), Cmd: cmd, StopSignal: syscall.SIGTERM}
 	}
 

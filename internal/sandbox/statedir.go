@@ -10,6 +10,7 @@ import (
 
 	"github.com/berth-ml/berth/internal/sandbox/filelock"
 	"github.com/berth-ml/berth/internal/sandbox/node"
+	"github.com/berth-ml/berth/internal/sandbox/progress"
 )
 
 // stateDir is the absolute path of a sandbox's directory. Every name in it is
@@ -34,6 +35,9 @@ func (d stateDir) settings() string   { return d.join("settings.json") }
 
 // lockFile also marks the directory as a sandbox's.
 func (d stateDir) lockFile() string { return d.join("sandbox.lock") }
+
+// childrenLock is held by Postgres and the server until they have exited.
+func (d stateDir) childrenLock() string { return d.join("children.lock") }
 
 // create makes the directory if it is missing.
 func (d stateDir) create() error {
@@ -60,7 +64,7 @@ func (d stateDir) checkOwned() error {
 }
 
 // lock takes the directory for this process alone.
-func (d stateDir) lock(ctx context.Context) (unlock func(), err error) {
+func (d stateDir) lock(ctx context.Context, report *progress.Reporter) (unlock func(), err error) {
 	unlock, err = filelock.Try(d.lockFile())
 	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("a sandbox is running in %s: stop it with Ctrl-C, or choose another directory with --dir", d)
@@ -68,13 +72,26 @@ func (d stateDir) lock(ctx context.Context) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	// A sandbox that was killed gives up the lock a moment before its node
-	// gives up the ports and the data.
-	if err := node.AwaitStopped(ctx, d.node()); err != nil {
+	if err := d.awaitStopped(ctx, report); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
+}
+
+// awaitStopped waits for what a killed sandbox has started, which gives up the
+// ports and the data some time after the sandbox has given up the lock.
+func (d stateDir) awaitStopped(ctx context.Context, report *progress.Reporter) error {
+	unlock, err := filelock.Try(d.childrenLock())
+	if errors.Is(err, filelock.ErrHeld) {
+		report.Printf("Waiting for the previous run to stop ...")
+		unlock, err = filelock.Wait(ctx, d.childrenLock())
+	}
+	if err != nil {
+		return err
+	}
+	unlock()
+	return node.AwaitStopped(ctx, d.node())
 }
 
 // writeFile replaces a file in one step, because scripts poll for these files

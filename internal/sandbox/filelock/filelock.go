@@ -1,4 +1,4 @@
-// Package filelock provides exclusive locks between processes. The kernel
+// Package filelock provides locks between processes. The kernel
 // releases a lock when its holder dies, so none is ever stale.
 package filelock
 
@@ -16,19 +16,30 @@ var ErrHeld = errors.New("lock is held")
 
 // Try takes the lock at path, or fails with ErrHeld.
 func Try(path string) (unlock func(), err error) {
+	f, err := take(path, syscall.LOCK_EX)
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = f.Close() }, nil
+}
+
+// Share takes the lock at path for as long as any process has the file open,
+// so a child that is given the file keeps the lock after its parent has died.
+func Share(path string) (*os.File, error) { return take(path, syscall.LOCK_SH) }
+
+func take(path string, mode int) (*os.File, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o644)
 	if err != nil {
 		return nil, err
 	}
-	unlock = func() { _ = f.Close() }
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		unlock()
+	if err := syscall.Flock(int(f.Fd()), mode|syscall.LOCK_NB); err != nil {
+		_ = f.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
 			err = ErrHeld
 		}
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	}
-	return unlock, nil
+	return f, nil
 }
 
 // Wait takes the lock at path as soon as it is free. It polls, because a

@@ -33,6 +33,8 @@ type Config struct {
 	Password string
 	// Throwaway trades crash safety for speed.
 	Throwaway bool
+	// Hold are files that the server keeps open until it exits.
+	Hold []*os.File
 }
 
 // URL returns the connection string of a database.
@@ -118,7 +120,7 @@ func (c Config) initialise(ctx context.Context) error {
 
 func (c Config) spec(program string, args ...string) process.Spec {
 	cmd := exec.Command(c.program(program), args...)
-	cmd.Dir = "/"
+	cmd.Dir, cmd.ExtraFiles = "/", c.Hold
 	cmd.Env = []string{"TZ=UTC"} // The user's PG* variables are meant for another server.
 	spec := process.Spec{Name: program, LogDir: c.LogDir, Cmd: cmd}
 	dropRoot(&spec, c.Prefix, c.Dir)
