@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/distribution/reference"
@@ -35,8 +36,11 @@ func Load(ctx context.Context, dir, source, alias string, report *progress.Repor
 			return err
 		}
 		defer func() { _ = archive.Close() }()
-		names, err = node.Import(ctx, state.node(), archive, alias)
-		return err
+		if names, err = node.Import(ctx, state.node(), archive, alias); err != nil {
+			return fmt.Errorf("%w\n  next: check the image: it must be for linux/%s, and a file must be an archive as `docker save` writes",
+				err, runtime.GOARCH)
+		}
+		return nil
 	})
 	switch {
 	case err != nil:

@@ -48,11 +48,17 @@ func (s *sandbox) loadSettings() error {
 	}
 
 	p := &s.settings.Ports
-	release, err := loopback.Reserve(&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres)
-	if err != nil {
-		return err
+	for _, port := range []*int{&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres} {
+		wanted := *port
+		release, err := loopback.Reserve(port)
+		if err != nil {
+			return err
+		}
+		s.onStop(release)
+		if wanted != 0 && wanted != *port {
+			s.report.Printf("Port %d is taken, so %d replaces it in %s.", wanted, *port, s.dir.settings())
+		}
 	}
-	s.onStop(release)
 
 	content, err := json.MarshalIndent(s.settings, "", "  ")
 	if err != nil {

@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,8 +56,11 @@ func TestSettingsAreKeptButForATakenPort(t *testing.T) {
 	squatter, err := net.Listen("tcp", loopback.Addr(want.Ports.Ingress))
 	require.NoError(t, err)
 	defer func() { _ = squatter.Close() }()
+	var output strings.Builder
+	s.report = progress.New(&output)
 	require.NoError(t, s.loadSettings())
 
+	assert.Contains(t, output.String(), fmt.Sprintf("Port %d is taken, so %d", want.Ports.Ingress, s.settings.Ports.Ingress))
 	assert.NotEqual(t, want.Ports.Ingress, s.settings.Ports.Ingress)
 	want.Ports.Ingress = s.settings.Ports.Ingress
 	assert.Equal(t, want, s.settings)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,6 +58,9 @@ func decompress(f *os.File) (io.ReadCloser, error) {
 	start, err := buffered.Peek(len(gzipMagic))
 	if err == nil && bytes.Equal(start, gzipMagic) {
 		content.Reader, err = gzip.NewReader(buffered)
+	}
+	if errors.Is(err, io.EOF) {
+		err = errors.New("it is empty")
 	}
 	if err != nil {
 		_ = f.Close()
