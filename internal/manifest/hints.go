@@ -29,6 +29,9 @@ func (p *place) join(field string) string {
 // wrong indentation is likelier than a near miss, and a near miss likelier than
 // a name from far away.
 func (p *place) hint(key string) string {
+	if strings.ContainsRune(key, '\u00a0') {
+		return "; it " + noBreakSpace
+	}
 	near := p.below(key, 1)
 	if p.parent != nil {
 		near = append(near, p.parent.below(key, 0)...)

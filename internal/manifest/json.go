@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"go.yaml.in/yaml/v4"
 )
+
+var trailingComma = regexp.MustCompile(`^\s*,\s*[]}]`)
 
 // parseJSON reads a stream of JSON values into the nodes that YAML parses to.
 func parseJSON(text []byte) ([]*yaml.Node, *Problem) {
@@ -77,14 +80,16 @@ func (p *jsonParser) children(parent *yaml.Node, depth int) *Problem {
 
 func (p *jsonParser) next() (json.Token, *Problem) {
 	token, err := p.tokens.Token()
-	end := p.tokens.InputOffset()
-	p.line += bytes.Count(p.text[p.offset:end], []byte("\n"))
+	start, end := p.offset, p.tokens.InputOffset()
+	p.line += bytes.Count(p.text[start:end], []byte("\n"))
 	p.offset = end
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, problemAt(p.line, "is not valid JSON: it ends before a closing quote or bracket")
+	case err != nil && trailingComma.Match(p.text[start:]):
+		return nil, problemAt(p.line, "is not valid JSON: remove the comma before the closing bracket")
 	case err != nil:
-		return nil, problemAt(p.line, "is not valid JSON: %v", err)
+		return nil, explain(problemAt(p.line, "is not valid JSON: %v", err), p.text, jsonSlips)
 	}
 	return token, nil
 }

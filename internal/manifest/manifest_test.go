@@ -71,39 +71,43 @@ func aliasBomb() string {
 
 func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	for name, test := range map[string]struct{ text, want string }{
-		"near miss":                  {"spec:\n  service:\n    minReplicas: 1", `f:3: spec.service.minReplicas: unknown field; did you mean "min_replicas"?`},
-		"a level too high":           {"name: a\nimage: i", "f:2: image: unknown field; it belongs at spec.image"},
-		"outside its kind":           {"spec:\n  replicas: 2", "f:2: spec.replicas: unknown field; it belongs at spec.stateful.replicas"},
-		"a level too low":            {"spec:\n  job:\n    env: {}", "f:3: spec.job.env: unknown field; it belongs at spec.env"},
-		"below the top":              {"spec:\n  labels: {}", "f:2: spec.labels: unknown field; it belongs at the top level"},
-		"like nothing":               {"spec: {stateful: {colour: red}}", "f:1: spec.stateful.colour: unknown field; the fields here are replicas, ports"},
-		"duplicate field":            {"name: a\nname: b", "f:2: name: is already set on line 1"},
-		"duplicate key":              {"{\"labels\": {\"a\": \"1\",\n\"a\": \"2\"}}", `f:2: labels["a"]: is already set on line 1`},
-		"duplicate, merged":          {"x-a: &a\n  A: 1\n  A: 2\nlabels: {<<: *a}", `f:3: labels["A"]: is already set on line 2`},
-		"env as a list":              {"spec:\n  env:\n  - {name: A, value: b}", "f:2: spec.env: must be a mapping, not a list; write it as env: {NAME: value}"},
-		"command as text":            {"spec:\n  command: python app.py", `f:2: spec.command: must be a list, not "python app.py"; write it as command: ["python", "app.py"]`},
-		"a shell command":            {"spec:\n  command: a && b", `use a shell: command: [sh, -c, "..."]`},
-		"colon in an item":           {"spec:\n  args:\n  - a\n  - b: c", "f:4: spec.args[1]: must be a string, not a mapping; if it is meant as text, put it in quotes"},
-		"kind as a boolean":          {"spec: {stateful: true}", `f:1: spec.stateful: must be a mapping, not "true"; its fields are replicas, ports`},
-		"leading zero":               {"spec: {stateful: {replicas: 010}}", "f:1: spec.stateful.replicas: 010 is octal to some YAML readers"},
-		"fraction":                   {"spec: {resources: {gpu: 0.5}}", "f:1: spec.resources.gpu: must be a whole number, not 0.5"},
-		"overflow":                   {"spec: {resources: {gpu: 4294967297}}", "f:1: spec.resources.gpu: 4294967297 is out of range"},
-		"not a number":               {"spec: {service: {autoscaling: {target: 80%}}}", `target: must be a number, not "80%"`},
-		"tag":                        {"spec:\n  env:\n    A: !secret x", `f:3: spec.env["A"]: starts with !secret, which YAML reads as a tag`},
-		"bad merge":                  {"labels: {<<: a}", `f:1: labels: << merges mappings, as in <<: *defaults, not "a"`},
-		"tab":                        {"name: a\nspec:\n\timage: i", "f:3: is indented with a tab; YAML allows only spaces"},
-		"tab after a value":          {"spec:\n  image: i\n\tjob: {}", "f:3: is indented with a tab; YAML allows only spaces"},
-		"indentation":                {"name: a\nspec:\n    image: i\n  job: {}\n", "f:4: is not valid YAML"},
-		"unclosed quote":             {"name: a\nspec:\n  image: \"i\n  job: {}\n", "from line 3)"},
-		"unknown anchor":             {"name: a\nspec: *b", "f:2: is not valid YAML"},
-		"anchor of another document": {"x-s: &s {}\n---\nspec: *s", "f:3: is not valid YAML: unknown anchor"},
-		"Kubernetes":                 {"apiVersion: apps/v1\nkind: Deployment\nmetadata: {}", "f:1: apiVersion: this is a Kubernetes manifest; Berth's has the fields name, project"},
-		"not a mapping":              {"hello", `f:1: a manifest is a mapping that starts like "name: ...", not "hello"`},
-		"Latin-1":                    {"name: a\nlabels: {k: caf\xe9}\n", "f:2: is not UTF-8 text; save the file as UTF-8"},
-		"too large":                  {strings.Repeat("#", 4<<20+1), "f: is larger than the limit of 4 MiB"},
-		"too deep":                   {strings.Repeat("[", 100) + strings.Repeat("]", 100), "f:1: is nested deeper than the limit of 64 levels"},
-		"recursive alias":            {"spec: &s\n  <<: *s", "f:2: the alias *s is inside its own anchor"},
-		"alias bomb":                 {aliasBomb(), "exceeds the limit of 500000 values or 16 MiB"},
+		"near miss":                     {"spec:\n  service:\n    minReplicas: 1", `f:3: spec.service.minReplicas: unknown field; did you mean "min_replicas"?`},
+		"a level too high":              {"name: a\nimage: i", "f:2: image: unknown field; it belongs at spec.image"},
+		"outside its kind":              {"spec:\n  replicas: 2", "f:2: spec.replicas: unknown field; it belongs at spec.stateful.replicas"},
+		"a level too low":               {"spec:\n  job:\n    env: {}", "f:3: spec.job.env: unknown field; it belongs at spec.env"},
+		"below the top":                 {"spec:\n  labels: {}", "f:2: spec.labels: unknown field; it belongs at the top level"},
+		"like nothing":                  {"spec: {stateful: {colour: red}}", "f:1: spec.stateful.colour: unknown field; the fields here are replicas, ports"},
+		"duplicate field":               {"name: a\nname: b", "f:2: name: is already set on line 1"},
+		"duplicate key":                 {"{\"labels\": {\"a\": \"1\",\n\"a\": \"2\"}}", `f:2: labels["a"]: is already set on line 1`},
+		"duplicate, merged":             {"x-a: &a\n  A: 1\n  A: 2\nlabels: {<<: *a}", `f:3: labels["A"]: is already set on line 2`},
+		"env as a list":                 {"spec:\n  env:\n  - {name: A, value: b}", "f:2: spec.env: must be a mapping, not a list; write it as env: {NAME: value}"},
+		"command as text":               {"spec:\n  command: python app.py", `f:2: spec.command: must be a list, not "python app.py"; write it as command: ["python", "app.py"]`},
+		"a shell command":               {"spec:\n  command: a && b", `use a shell: command: [sh, -c, "..."]`},
+		"colon in an item":              {"spec:\n  args:\n  - a\n  - b: c", "f:4: spec.args[1]: must be a string, not a mapping; if it is meant as text, put it in quotes"},
+		"kind as a boolean":             {"spec: {stateful: true}", `f:1: spec.stateful: must be a mapping, not "true"; its fields are replicas, ports`},
+		"leading zero":                  {"spec: {stateful: {replicas: 010}}", "f:1: spec.stateful.replicas: 010 is octal to some YAML readers"},
+		"fraction":                      {"spec: {resources: {gpu: 0.5}}", "f:1: spec.resources.gpu: must be a whole number, not 0.5"},
+		"overflow":                      {"spec: {resources: {gpu: 4294967297}}", "f:1: spec.resources.gpu: 4294967297 is out of range"},
+		"not a number":                  {"spec: {service: {autoscaling: {target: 80%}}}", `target: must be a number, not "80%"`},
+		"tag":                           {"spec:\n  env:\n    A: !secret x", `f:3: spec.env["A"]: starts with !secret, which YAML reads as a tag`},
+		"bad merge":                     {"labels: {<<: a}", `f:1: labels: << merges mappings, as in <<: *defaults, not "a"`},
+		"tab":                           {"name: a\nspec:\n\timage: i", "f:3: is indented with a tab; YAML allows only spaces"},
+		"tab after a value":             {"spec:\n  image: i\n\tjob: {}", "f:3: is indented with a tab; YAML allows only spaces"},
+		"Markdown fence":                {"```yaml\nname: a\n```\n", "f:1: is a Markdown fence; remove the lines"},
+		"no-break space after a key":    {"name:\u00a0a\nspec: {}", "f:1: has a no-break space (U+00A0)"},
+		"no-break space further down":   {"name: a\nspec:\n  job: {}\n  image:\u00a0i\n  args: []\n", "f:4: has a no-break space (U+00A0)"},
+		"no-break space as indentation": {"spec:\n\u00a0\u00a0image: i", "unknown field; it has a no-break space (U+00A0)"},
+		"indentation":                   {"name: a\nspec:\n    image: i\n  job: {}\n", "f:4: is not valid YAML"},
+		"unclosed quote":                {"name: a\nspec:\n  image: \"i\n  job: {}\n", "from line 3)"},
+		"unknown anchor":                {"name: a\nspec: *b", "f:2: is not valid YAML"},
+		"anchor of another document":    {"x-s: &s {}\n---\nspec: *s", "f:3: is not valid YAML: unknown anchor"},
+		"Kubernetes":                    {"apiVersion: apps/v1\nkind: Deployment\nmetadata: {}", "f:1: apiVersion: this is a Kubernetes manifest; Berth's has the fields name, project"},
+		"not a mapping":                 {"hello", `f:1: a manifest is a mapping that starts like "name: ...", not "hello"`},
+		"Latin-1":                       {"name: a\nlabels: {k: caf\xe9}\n", "f:2: is not UTF-8 text; save the file as UTF-8"},
+		"too large":                     {strings.Repeat("#", 4<<20+1), "f: is larger than the limit of 4 MiB"},
+		"too deep":                      {strings.Repeat("[", 100) + strings.Repeat("]", 100), "f:1: is nested deeper than the limit of 64 levels"},
+		"recursive alias":               {"spec: &s\n  <<: *s", "f:2: the alias *s is inside its own anchor"},
+		"alias bomb":                    {aliasBomb(), "exceeds the limit of 500000 values or 16 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := parse("f", test.text)
@@ -114,10 +118,18 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 }
 
 func TestBrokenJSONIsReportedAsJSON(t *testing.T) {
-	_, err := parse("f.JSON", "{\n\"name\": \"a\"\n\"spec\": {}}")
-	require.ErrorContains(t, err, "f.JSON:3: is not valid JSON")
-	_, err = parse("f.json", `{"name": "a", "spec": {`)
-	require.ErrorContains(t, err, "it ends before a closing quote or bracket")
+	for text, want := range map[string]string{
+		"{\n\"name\": \"a\"\n\"spec\": {}}":   "f.JSON:3: is not valid JSON",
+		`{"name": "a", "spec": {`:             "it ends before a closing quote or bracket",
+		"{\"name\": \"a\",\n}":                "remove the comma before the closing bracket",
+		`{"spec": {"args": ["a", ]}}`:         "f.JSON:1: is not valid JSON: remove the comma before the closing bracket",
+		"{\n  // mine\n\"name\": \"a\"}":      "f.JSON:2: is not valid JSON, which has no comments",
+		"```json\n{}\n```":                    "f.JSON:1: is a Markdown fence",
+		`{"spec": {"job": {"retries": NaN}}}`: "f.JSON:1: is not valid JSON: invalid character 'N'",
+	} {
+		_, err := parse("f.JSON", text)
+		require.ErrorContains(t, err, want, text)
+	}
 }
 
 func TestAllProblemsAreReportedUpToALimit(t *testing.T) {

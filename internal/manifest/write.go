@@ -13,6 +13,10 @@ import (
 // more bare, such as 1:30, which is 90 to a YAML 1.1 reader.
 var plainString = regexp.MustCompile(`^([A-Za-z/][ -~]*|[0-9]+[A-Za-z]+)$`)
 
+// blockString matches the texts of several lines, such as scripts and
+// certificates, that a "|" block holds with nothing hidden.
+var blockString = regexp.MustCompile(`^[!-~][ -~]*\n[ -~\n]*[!-~]\n?$`)
+
 // JSONToYAML rewrites a JSON value as YAML with the keys in the same order, and
 // with strings quoted wherever some reader would take them for something else.
 func JSONToYAML(text []byte) ([]byte, error) {
@@ -22,11 +26,14 @@ func JSONToYAML(text []byte) ([]byte, error) {
 		return nil, problem
 	}
 	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
+	// Folded lines would hide values from grep.
+	encoder, err := yaml.NewDumper(&out, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	if err != nil {
+		return nil, err
+	}
 	for _, root := range roots {
 		quoteStrings(root)
-		if err := encoder.Encode(root); err != nil {
+		if err := encoder.Dump(root); err != nil {
 			return nil, err
 		}
 	}
@@ -42,6 +49,9 @@ func quoteStrings(node *yaml.Node) {
 		// One letter may be YAML 1.1's y or n.
 		if boolean || strings.Contains("yYnN", node.Value) || !plainString.MatchString(node.Value) {
 			node.Style = yaml.DoubleQuotedStyle
+		}
+		if blockString.MatchString(node.Value) {
+			node.Style = yaml.LiteralStyle
 		}
 	}
 	for _, child := range node.Content {

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -46,9 +47,16 @@ list:
 `, string(got))
 }
 
+func TestYAMLKeepsLinesAsTheyAre(t *testing.T) {
+	long := strings.Repeat("word ", 30) + "end"
+	got, err := manifest.JSONToYAML([]byte(`{"script": "set -e\n  run\n", "long": "` + long + `"}`))
+	require.NoError(t, err)
+	require.Equal(t, "script: |\n  set -e\n    run\nlong: "+long+"\n", string(got))
+}
+
 func TestAwkwardStringsReadBack(t *testing.T) {
 	env := map[string]string{}
-	for _, text := range []string{"<<", "~", "a: b", "a #b", "a ", "\n\ta\n", "\x7f\u0085\u2028\ufeff😀", "*a", "---", "True"} {
+	for _, text := range []string{"<<", "~", "a: b", "a #b", "a ", "\n\ta\n", "\x7f\u0085\u2028\ufeff😀", "*a", "---", "True", "a\n  b \n\nc\n", "a\n---\n# b", "a\n \nb"} {
 		env[text] = text
 	}
 	requireRoundTrip(t, &berthv1.Deployment{Spec: &berthv1.Spec{Env: env}})

@@ -23,36 +23,24 @@ func parseYAML(text []byte) ([]*yaml.Node, *Problem) {
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
-			return nil, syntaxProblem(text, err)
+			return nil, explain(syntaxProblem(err), text, yamlSlips)
 		}
 		roots = append(roots, document.Content...)
 	}
 }
 
-func syntaxProblem(text []byte, err error) *Problem {
+func syntaxProblem(err error) *Problem {
 	syntax, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return problemAt(0, "is not valid YAML: %v", err)
 	}
 	line := syntax.Mark.Line
-	if indentedWithTab(text, line) {
-		return problemAt(line, "is indented with a tab; YAML allows only spaces")
-	}
 	// An unclosed quote or bracket is noticed far from where it was opened.
 	var context string
 	if start := syntax.ContextMark.Line; start != 0 && start != line {
 		context = fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, start)
 	}
 	return problemAt(line, "is not valid YAML: %s%s", clip(syntax.Message), context)
-}
-
-func indentedWithTab(text []byte, number int) bool {
-	for line := range bytes.Lines(text) {
-		if number--; number == 0 {
-			return bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t"))
-		}
-	}
-	return false
 }
 
 // resolve returns the node that an alias stands for, and any other as it is.
