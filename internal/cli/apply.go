@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/client"
@@ -60,6 +62,11 @@ func (s *session) putDeployment(ctx context.Context, d *berthv1.Deployment) (sto
 	before, err := s.getDeployment(ctx, refOf(d))
 	if code := status.Code(err); err != nil && code != codes.NotFound && code != codes.InvalidArgument {
 		return nil, "", err
+	}
+	// An etag guards another's change from being overwritten. With nothing to
+	// overwrite, it must not keep a saved file from being applied once more.
+	if d.GetEtag() != "" && (before == nil || proto.Equal(before.GetSpec(), d.GetSpec()) && maps.Equal(before.GetLabels(), d.GetLabels())) {
+		d.Etag = before.GetEtag()
 	}
 	stored, err = client.Retry(ctx, s.api, func() (*berthv1.Deployment, error) {
 		return s.api.Deployments.PutDeployment(ctx, &berthv1.PutDeploymentRequest{

@@ -5,7 +5,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -36,32 +38,55 @@ func New() *cobra.Command {
 Set BERTH_URL and BERTH_TOKEN to say which server to use. BERTH_PROJECT and
 BERTH_ENVIRONMENT are the defaults for -p and -e.`
 	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(flagError)
 	addSettings(root)
 	return root
 }
 
-// group returns a command that only holds others. Left to itself, cobra answers
-// a misspelt subcommand of a group with help and exit code 0.
+// group returns a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		// The flags of a misspelt command must not hide the misspelling.
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-	}
+	cmd := &cobra.Command{Use: name, Short: short}
 	cmd.AddCommand(commands...)
+	refuseUnknownCommands(cmd)
 	return cmd
+}
+
+// refuseUnknownCommands is needed because cobra, left to itself, answers a
+// misspelt subcommand of a group with help and exit code 0.
+func refuseUnknownCommands(group *cobra.Command) {
+	group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	group.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+	}
+}
+
+// flagError keeps the flags of a misspelt command from hiding the misspelling.
+func flagError(cmd *cobra.Command, err error) error {
+	if cmd.HasSubCommands() {
+		return cmp.Or(cmd.ValidateArgs(cmd.Flags().Args()), err)
+	}
+	return err
+}
+
+func noArguments(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unexpected argument %q", args[0])
+	}
+	return nil
+}
+
+func someNames(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("expected at least one NAME")
+	}
+	return nil
 }
 
 // oneName accepts the NAME of a command's usage line.
@@ -77,7 +102,7 @@ func listAllCommand[M proto.Message](plural string, items func(*session, context
 	return &cobra.Command{
 		Use:               "list",
 		Short:             "List " + plural,
-		Args:              cobra.NoArgs,
+		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: connected(func(ctx context.Context, s *session, _ []string) error {
 			all, err := client.Collect(items(s, ctx))

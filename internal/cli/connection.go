@@ -1,13 +1,18 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -72,14 +77,19 @@ func (o *connectionOptions) cluster() (*berthv1.ClusterConnection, error) {
 // with the credentials of other contexts.
 func (o *connectionOptions) portableKubeconfig() (string, error) {
 	config, err := clientcmd.LoadFromFile(o.kubeconfig)
-	if err != nil {
-		return "", err
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", pathErr.Err
+	} else if err != nil {
+		return "", fmt.Errorf("is not a kubeconfig: %w", err)
 	}
-	if o.context != "" {
-		if config.Contexts[o.context] == nil {
-			return "", fmt.Errorf("has no context %q%s", o.context, suggest.Hint(o.context, slices.Collect(maps.Keys(config.Contexts))))
-		}
-		config.CurrentContext = o.context
+	config.CurrentContext = cmp.Or(o.context, config.CurrentContext)
+	switch name, names := config.CurrentContext, slices.Sorted(maps.Keys(config.Contexts)); {
+	case len(names) == 0:
+		return "", errors.New("has no contexts")
+	case name == "":
+		return "", fmt.Errorf("has no current context; pass --context with one of %s", strings.Join(names, ", "))
+	case config.Contexts[name] == nil:
+		return "", fmt.Errorf("has no context %q%s", name, cmp.Or(suggest.Hint(name, names), "; pass --context with one of "+strings.Join(names, ", ")))
 	}
 	if err := clientcmdapi.MinifyConfig(config); err != nil {
 		return "", err
@@ -109,7 +119,16 @@ func (o *connectionOptions) portableKubeconfig() (string, error) {
 
 func readToken(path string) (string, error) {
 	text, err := readText(path)
-	return strings.TrimSpace(text), err
+	token := strings.TrimSpace(text)
+	if err == nil && !isToken(token) {
+		return "", fmt.Errorf("%s has a space, a second line or another character that no token has; keep only the token in it", path)
+	}
+	return token, err
+}
+
+// isToken reports whether text can follow "Bearer" in a header.
+func isToken(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // readText reads the file of a flag that may have been left out. An empty file
@@ -119,8 +138,12 @@ func readText(path string) (string, error) {
 		return "", nil
 	}
 	content, err := os.ReadFile(path)
-	if err == nil && strings.TrimSpace(string(content)) == "" {
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(content))
+	if err == nil && strings.TrimSpace(text) == "" {
 		err = fmt.Errorf("%s is empty", path)
 	}
-	return string(content), err
+	return text, err
 }

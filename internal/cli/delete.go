@@ -11,19 +11,23 @@ import (
 )
 
 type deleteOptions struct {
-	paths   []string
-	volumes bool
-	wait    waitOptions
+	paths            []string
+	volumes, abandon bool
+	wait             waitOptions
 }
 
 func deleteCommand() *cobra.Command {
 	var o deleteOptions
 	cmd := &cobra.Command{
-		Use:   "delete NAME... | -f FILE|DIR|-",
-		Short: "Delete deployments, and wait until they are gone",
+		Use:     "delete NAME... | -f FILE|DIR|-",
+		Short:   "Delete deployments, and wait until they are gone",
+		Example: "  berth delete scorer\n  berth delete -f deploy/ --volumes",
 		Args: func(_ *cobra.Command, names []string) error {
-			if (len(names) == 0) == (len(o.paths) == 0) {
+			switch {
+			case (len(names) == 0) == (len(o.paths) == 0):
 				return errors.New("expected either names or -f")
+			case o.abandon && o.volumes:
+				return errors.New("--abandon leaves the cluster as it is, so it cannot delete --volumes")
 			}
 			return nil
 		},
@@ -33,6 +37,7 @@ func deleteCommand() *cobra.Command {
 	addFileFlag(cmd, &o.paths)
 	o.wait.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.volumes, "volumes", false, "delete their volumes and data too")
+	cmd.Flags().BoolVar(&o.abandon, "abandon", false, "forget them at once, and leave what they have in a cluster that is gone for good")
 	return cmd
 }
 
@@ -47,7 +52,7 @@ func (o *deleteOptions) run(ctx context.Context, s *session, names []string) err
 	)
 	for _, r := range refs {
 		d, err := s.api.Deployments.DeleteDeployment(ctx, &berthv1.DeleteDeploymentRequest{
-			Project: r.project, Environment: r.environment, Name: r.name, Volumes: o.volumes,
+			Project: r.project, Environment: r.environment, Name: r.name, Volumes: o.volumes, Abandon: o.abandon,
 		})
 		if err == nil {
 			deleting = append(deleting, d)
@@ -77,12 +82,16 @@ func (o *deleteOptions) targets(ctx context.Context, s *session, names []string)
 }
 
 func (o *deleteOptions) finish(ctx context.Context, s *session, deleting []*berthv1.Deployment, asked int) error {
-	result := "is being deleted"
-	if !o.wait.skip {
+	result := "deleted"
+	switch {
+	case o.abandon:
+		result = "abandoned; its objects are left in the cluster"
+	case o.wait.skip:
+		result = "is being deleted"
+	default:
 		if _, err := s.follow(ctx, deleting, o.wait.timeout, func(*berthv1.Deployment) bool { return false }); err != nil {
 			return err
 		}
-		result = "deleted"
 	}
 	scope := commonScope(deleting)
 	var text strings.Builder

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"iter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,18 +80,18 @@ func (s *session) describe(ctx context.Context, r ref) (*description, error) {
 		}
 		d.runs = runs.GetRuns()
 	}
-	d.pods, d.podsErr = s.pods(ctx, r)
+	podsCtx, cancel := context.WithTimeout(ctx, podsTimeout)
+	defer cancel()
+	d.pods, d.podsErr = client.Collect(s.pods(podsCtx, r))
 	return d, ctx.Err()
 }
 
-func (s *session) pods(ctx context.Context, r ref) ([]*berthv1.Pod, error) {
-	ctx, cancel := context.WithTimeout(ctx, podsTimeout)
-	defer cancel()
-	return client.Collect(client.Items((*berthv1.ListPodsResponse).GetPods, func(token string) (*berthv1.ListPodsResponse, error) {
+func (s *session) pods(ctx context.Context, r ref) iter.Seq2[*berthv1.Pod, error] {
+	return client.Items((*berthv1.ListPodsResponse).GetPods, func(token string) (*berthv1.ListPodsResponse, error) {
 		return s.api.Deployments.ListPods(ctx, &berthv1.ListPodsRequest{
 			Project: r.project, Environment: r.environment, Name: r.name, PageSize: fullPage, PageToken: token,
 		})
-	}))
+	})
 }
 
 // notes says why the description may be stale or incomplete.
@@ -99,8 +100,7 @@ func (d *description) notes() []string {
 	if status := d.environment.GetStatus(); unreachable(status) {
 		notes = append(notes, fmt.Sprintf("the cluster of environment %q has been unreachable for %s, so this status may be out of date: %s",
 			d.environment.GetName(), age(status.GetTransitionTime()), status.GetMessage()))
-	}
-	if d.podsErr != nil {
+	} else if d.podsErr != nil {
 		notes = append(notes, "the pods cannot be read: "+d.podsErr.Error())
 	}
 	return notes

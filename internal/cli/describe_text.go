@@ -26,7 +26,11 @@ func (d *description) text() string {
 	}
 	s.field("URL", status.GetUrl())
 	s.field("Status", state(deployment))
-	s.field("Cause", cause(status.GetReason(), status.GetMessage()))
+	if status.GetReason() == "" {
+		s.field("Progress", status.GetMessage())
+	} else {
+		s.field("Cause", cause(status.GetReason(), status.GetMessage()))
+	}
 	s.field("Advice", advice[status.GetReason()])
 	s.field("Next", nextCommand(deployment))
 	for _, note := range d.notes() {

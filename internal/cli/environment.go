@@ -14,7 +14,7 @@ import (
 )
 
 func environmentCommand() *cobra.Command {
-	return group("environment", "Manage environments, the clusters that deployments run in",
+	cmd := group("environment", "Manage environments, the clusters that deployments run in",
 		environmentCreateCommand(),
 		environmentUpdateCommand(),
 		environmentApplyCommand(),
@@ -22,6 +22,8 @@ func environmentCommand() *cobra.Command {
 		environmentGetCommand(),
 		environmentDeleteCommand(),
 	)
+	cmd.Aliases = []string{"env"}
+	return cmd
 }
 
 func environmentGetCommand() *cobra.Command {
@@ -98,6 +100,9 @@ func (s *session) printEnvironment(e *berthv1.Environment) error {
 	text.field("Namespaces", e.GetNamespaceTemplate())
 	text.field("Reachable", reachability(e.GetStatus()))
 	text.field("Cause", e.GetStatus().GetMessage())
+	if e.GetStatus().GetTransitionTime() == nil {
+		text.field("Next", "berth environment get "+e.GetName()+", once the server has tried the cluster")
+	}
 	text.field("Version", capabilities.GetKubernetesVersion())
 	text.field("Knative", hasKnative(capabilities))
 	text.field("GPUs", pairs(capabilities.GetExtendedResources()))

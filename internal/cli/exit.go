@@ -28,6 +28,12 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Execute runs root, prints its error, and returns the exit code. The end of
 // ctx is taken as Ctrl-C.
 func Execute(ctx context.Context, root *cobra.Command) int {
+	// Cobra adds this group last, since its scripts go to the output set by then.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		refuseUnknownCommands(completion)
+	}
+
 	// Cobra's errors about flags and arguments have no type of their own. What
 	// marks them is that no command has begun.
 	began := false
@@ -50,6 +56,8 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 		code = exitTimeout
 	case status.Code(err) == codes.Unauthenticated:
 		text += "\n  next: set BERTH_TOKEN to a valid token"
+	case status.Code(err) == codes.InvalidArgument:
+		text = nameFlags(cmd, err)
 	}
 	printLines(root, text)
 	return code

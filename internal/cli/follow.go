@@ -21,7 +21,12 @@ type waitOptions struct {
 }
 
 func (o *waitOptions) addTimeout(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop waiting after this long, such as 10m (default no limit)")
+	cmd.Flags().Func("timeout", "stop waiting after this `duration`, such as 10m (default no limit)", func(value string) (err error) {
+		if o.timeout, err = time.ParseDuration(value); err != nil || o.timeout < 0 {
+			return errors.New("must be a duration such as 90s or 10m")
+		}
+		return nil
+	})
 }
 
 func (o *waitOptions) addFlags(cmd *cobra.Command) {
@@ -126,6 +131,9 @@ func (f *follower) update(o *outcome, d *berthv1.Deployment) {
 	if line := label + ": " + summary(d); line != o.shown {
 		o.shown = line
 		f.progress.note(line)
+		if status := d.GetStatus(); status.GetPhase() == berthv1.PhaseDeleting && status.GetReason() == berthv1.ReasonClusterUnreachable {
+			f.progress.note("  if the cluster is gone for good: " + refOf(d).command("delete") + " --abandon")
+		}
 	}
 	if f.done(d) {
 		delete(f.pending, d.GetUid())

@@ -45,7 +45,7 @@ func deploymentTable(scope ref) *table[*berthv1.Deployment] {
 			status := d.GetStatus()
 			return []string{
 				d.GetProject(), d.GetEnvironment(), d.GetName(), d.GetKind(), status.GetPhase(), status.GetReason(),
-				readiness(status), fmt.Sprint(d.GetRevision()), age(d.GetCreateTime()), status.GetUrl(),
+				readiness(d), fmt.Sprint(d.GetRevision()), age(d.GetCreateTime()), status.GetUrl(),
 			}[first:]
 		},
 	}

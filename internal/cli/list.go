@@ -25,7 +25,7 @@ func listCommand() *cobra.Command {
 		Use:               "list",
 		Short:             "List deployments",
 		Example:           "  berth list -l team=risk\n  berth list -A --phase failed",
-		Args:              cobra.NoArgs,
+		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              connected(o.run),
 	}

@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/client"
 )
+
+// watchWidths leave room for the usual values of rows that come later.
+var watchWidths = map[string]int{"NAME": 16, "KIND": 8, "PHASE": 9, "REASON": 13, "AGE": 5}
 
 // runWatch prints the list and then its changes, until Ctrl-C.
 func (o *listOptions) runWatch(ctx context.Context, s *session, scope ref) error {
@@ -17,6 +21,9 @@ func (o *listOptions) runWatch(ctx context.Context, s *session, scope ref) error
 		return err
 	}
 	view := listView{options: o, session: s, table: deploymentTable(scope), listed: map[string]*berthv1.Deployment{}}
+	for _, column := range view.table.header {
+		view.table.widths = append(view.table.widths, watchWidths[column])
+	}
 	request := &berthv1.WatchDeploymentsRequest{Project: scope.project, Environment: scope.environment, LabelSelector: o.selector}
 	for event, err := range s.api.Watch(ctx, request) {
 		if err == nil {
@@ -51,10 +58,10 @@ func (v *listView) show(event *berthv1.WatchDeploymentsResponse) error {
 	case d == nil:
 		return nil
 	case event.GetType() != berthv1.WatchDeleted && v.options.admits(d):
-		if proto.Equal(before, d) {
+		if v.listed[d.GetUid()] = d; v.looksSame(before, d) {
 			return nil
 		}
-		v.listed[d.GetUid()], v.rows = d, append(v.rows, d)
+		v.rows = append(v.rows, d)
 	case before == nil:
 		return nil
 	default:
@@ -72,6 +79,14 @@ func (v *listView) show(event *berthv1.WatchDeploymentsResponse) error {
 		text, v.rows = v.table.render(v.rows...), nil
 	}
 	return v.session.printItem(message{event}, text)
+}
+
+// looksSame reports whether printing d would only repeat before.
+func (v *listView) looksSame(before, d *berthv1.Deployment) bool {
+	if v.session.format() == formatTable {
+		return slices.Equal(v.table.cells(before), v.table.cells(d))
+	}
+	return proto.Equal(before, d)
 }
 
 // departed is the last row of a deployment that the server no longer reports.

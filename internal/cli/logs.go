@@ -39,7 +39,19 @@ func logsCommand() *cobra.Command {
 	flags.StringVar(&o.request.Run, "run", "", "the run of a job (default the newest)")
 	flags.BoolVar(&o.timestamps, "timestamps", false, "start each line with its time")
 	flags.BoolVar(&o.prefix, "prefix", false, "start each line with its pod's name")
+	for _, flag := range []string{"tail", "since", "container", "run"} {
+		completeFlag(cmd, flag, cobra.NoFileCompletions)
+	}
+	completeFlag(cmd, "pod", completeNames(podNames))
 	return cmd
+}
+
+func podNames(ctx context.Context, s *session) []string {
+	refs, err := s.refs(s.cmd.Flags().Arg(0))
+	if err != nil {
+		return nil
+	}
+	return namesOf(s.pods(ctx, refs[0]))
 }
 
 func (o *logsOptions) run(ctx context.Context, s *session, r ref) error {
@@ -52,30 +64,37 @@ func (o *logsOptions) run(ctx context.Context, s *session, r ref) error {
 	if err != nil {
 		return err
 	}
-	for {
+	terminal := isTerminal(s.cmd.OutOrStdout())
+	for first := true; ; first = false {
 		line, err := stream.Recv()
 		switch {
+		case errors.Is(err, io.EOF) && first:
+			s.notef("No log lines found.")
+			return nil
 		// Ctrl-C is the usual way for following to end.
 		case errors.Is(err, io.EOF), request.GetFollow() && ctx.Err() != nil:
 			return nil
 		case err != nil:
 			return err
 		}
-		if err := s.printItem(message{line}, o.format(line)); err != nil {
+		if err := s.printItem(message{line}, o.format(line, terminal)); err != nil {
 			return err
 		}
 	}
 }
 
-// format leaves the text as it was logged: it is the result that was asked for,
-// and may be on its way to a parser.
-func (o *logsOptions) format(line *berthv1.LogLine) string {
-	text := line.GetText() + "\n"
+// format leaves the text as it was logged, since it may be on its way to a
+// parser, unless a terminal would obey it.
+func (o *logsOptions) format(line *berthv1.LogLine, terminal bool) string {
+	text := line.GetText()
+	if terminal {
+		text = printableLog(text)
+	}
 	if o.timestamps {
 		text = line.GetTime().AsTime().Format(timestampLayout) + " " + text
 	}
 	if o.prefix {
 		text = "[" + printable(line.GetPod()) + "] " + text
 	}
-	return text
+	return text + "\n"
 }

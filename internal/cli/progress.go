@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -24,11 +25,16 @@ type progress struct {
 
 func startProgress(cmd *cobra.Command) *progress {
 	p := &progress{cmd: cmd, stopped: make(chan struct{})}
-	if file, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if isTerminal(cmd.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
 		p.terminal = true
 		p.clock.Go(p.runClock)
 	}
 	return p
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func (p *progress) note(line string) {

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -46,6 +49,23 @@ func isRefusal(err error) bool {
 	default:
 		return false
 	}
+}
+
+// fieldFlags has the flags that are not named after the fields they set.
+var fieldFlags = map[string]string{"label_selector": "selector", "cluster.token": "token-file", "cluster.ca_certificate": "ca-file"}
+
+// nameFlags words the server's refusal with the flags that the user typed in
+// place of the fields that they set.
+func nameFlags(cmd *cobra.Command, err error) string {
+	text := err.Error()
+	for _, violation := range client.Violations(err) {
+		field := violation.GetField()
+		flag := cmp.Or(fieldFlags[field], strings.ReplaceAll(strings.TrimPrefix(field, "cluster."), "_", "-"))
+		if cmd.Flags().Changed(flag) {
+			text = strings.Replace(text, field+": ", "--"+flag+": ", 1)
+		}
+	}
+	return text
 }
 
 // locate puts the server's refusal on the lines of the manifest.

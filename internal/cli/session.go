@@ -22,7 +22,11 @@ func connected(run func(ctx context.Context, s *session, args []string) error) f
 		if url == "" {
 			return usagef("BERTH_URL is not set; set it to the server's address, such as https://berth.example.com")
 		}
-		api, err := client.New(url, getenv("BERTH_TOKEN"))
+		token := getenv("BERTH_TOKEN")
+		if !isToken(token) {
+			return usagef("BERTH_TOKEN has a space or another character that no token has; set it to the token alone")
+		}
+		api, err := client.New(url, token)
 		if err != nil {
 			return usagef("BERTH_URL: %w", err)
 		}

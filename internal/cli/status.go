@@ -12,22 +12,29 @@ import (
 
 // summary is a deployment's status in one line of progress.
 func summary(d *berthv1.Deployment) string {
-	// A failure is told in full at the end, and once is enough.
-	if why := cause(d.GetStatus().GetReason(), d.GetStatus().GetMessage()); why != "" && !failed(d) {
-		return state(d) + " (" + why + ")"
+	switch status := d.GetStatus(); {
+	case failed(d):
+		// A failure is told in full at the end, and once is enough.
+		return status.GetPhase()
+	case status.GetMessage() != "":
+		return status.GetPhase() + ", " + status.GetMessage()
+	default:
+		return state(d)
 	}
-	return state(d)
 }
 
-// state is the phase, with the replicas if any are wanted.
+// state is the phase, with the replicas once it is settled. Until then they are
+// those of the revision before, and would seem to contradict the message.
 func state(d *berthv1.Deployment) string {
 	switch status := d.GetStatus(); {
-	case status.GetReplicas() == 0:
+	case !status.GetSettled(), d.GetKind() == berthv1.KindJob:
 		return status.GetPhase()
-	case d.GetKind() == berthv1.KindJob:
-		return status.GetPhase() + ", " + readiness(status) + " pods running"
+	case status.GetReplicas() > 0:
+		return status.GetPhase() + ", " + readiness(d) + " replicas ready"
+	case status.GetPhase() == berthv1.PhaseReady:
+		return status.GetPhase() + ", scaled to zero"
 	default:
-		return status.GetPhase() + ", " + readiness(status) + " replicas ready"
+		return status.GetPhase()
 	}
 }
 
@@ -37,7 +44,12 @@ func olderServing(d *berthv1.Deployment) bool {
 	return serving != 0 && serving != d.GetRevision()
 }
 
-func readiness(status *berthv1.DeploymentStatus) string {
+// readiness is empty for a job without pods, which has nothing to get ready.
+func readiness(d *berthv1.Deployment) string {
+	status := d.GetStatus()
+	if d.GetKind() == berthv1.KindJob && status.GetReplicas() == 0 {
+		return ""
+	}
 	return fmt.Sprintf("%d/%d", status.GetReadyReplicas(), status.GetReplicas())
 }
 
@@ -79,6 +91,9 @@ func failure(label string, d *berthv1.Deployment) error {
 			text += "\n  last log line: " + line
 			break
 		}
+	}
+	if hint := advice[status.GetReason()]; hint != "" {
+		text += "\n  advice: " + hint
 	}
 	return errors.New(text + "\n  next: " + cmp.Or(nextCommand(d), refOf(d).command("describe")))
 }

@@ -18,15 +18,17 @@ import (
 type table[T any] struct {
 	header []string
 	cells  func(T) []string
+	// widths may be given, to leave room for rows to come.
 	widths []int
+	begun  bool
 }
 
 // render returns the rows of items; the first time, under the header.
 func (t *table[T]) render(items ...T) string {
 	var rows [][]string
-	if t.widths == nil {
-		t.widths = make([]int, len(t.header))
-		rows = append(rows, t.header)
+	if !t.begun {
+		t.widths = append(t.widths, make([]int, len(t.header)-len(t.widths))...)
+		t.begun, rows = true, append(rows, t.header)
 	}
 	for _, item := range items {
 		rows = append(rows, t.cells(item))

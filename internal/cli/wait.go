@@ -15,7 +15,7 @@ func waitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "wait NAME...",
 		Short:             "Wait until deployments are ready, have succeeded or have failed",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              someNames,
 		ValidArgsFunction: completeNames(deploymentNames),
 		RunE: connected(func(ctx context.Context, s *session, names []string) error {
 			refs, err := s.refs(names...)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -29,6 +30,9 @@ func (c *Client) Watch(ctx context.Context, request *berthv1.WatchDeploymentsReq
 			stream, err := c.Deployments.WatchDeployments(ctx, request)
 			if err == nil {
 				err = w.relay(stream)
+			}
+			if deadline, ok := ctx.Deadline(); ok && time.Now().After(deadline) {
+				<-ctx.Done() // The server keeps the deadline too, and its timer may fire first.
 			}
 			switch {
 			case errors.Is(err, errStopped):
