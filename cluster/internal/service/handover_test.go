@@ -1,0 +1,199 @@
+package service_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"knative.dev/pkg/apis"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+	"knative.dev/serving/pkg/apis/autoscaling"
+	"knative.dev/serving/pkg/apis/serving"
+	servingv1 "knative.dev/serving/pkg/apis/serving/v1"
+
+	"github.com/berth-ml/berth/cluster/internal/fixture"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+// knative holds the objects of one service, and takes Knative's steps when told to.
+type knative struct {
+	service   *servingv1.Service
+	revisions map[int32]*servingv1.Revision
+	pods      map[int32][]*corev1.Pod
+}
+
+// servingThree returns a cluster where revision 1 serves with three replicas.
+func servingThree() *knative {
+	k := &knative{revisions: map[int32]*servingv1.Revision{}, pods: map[int32][]*corev1.Pod{}}
+	k.apply(revision(1))
+	k.run(1, fixture.Ready, fixture.Ready, fixture.Ready)
+	k.report(1, corev1.ConditionTrue, "")
+	k.route()
+	return k
+}
+
+func revision(number int32) workload.Workload { return fixture.Workload(number, "service: {}") }
+
+func (k *knative) live() (live workload.Live) {
+	if k.service != nil {
+		live = append(live, k.service)
+	}
+	for number, r := range k.revisions {
+		live = append(live, r)
+		for _, p := range k.pods[number] {
+			live = append(live, p)
+		}
+	}
+	return live
+}
+
+// apply carries out a plan, and returns its percentages by Berth's revision.
+func (k *knative) apply(w workload.Workload) map[int32]int64 {
+	next := render(w, k.live()...)
+	if k.service != nil {
+		next.Status = k.service.Status
+	}
+	k.service = next
+	if template := next.Spec.Template; k.revisions[w.Revision.Number] == nil {
+		k.revisions[w.Revision.Number] = &servingv1.Revision{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	}
+	traffic := map[int32]int64{}
+	for _, target := range next.Spec.Traffic {
+		traffic[workload.RevisionOf(workload.Find[*servingv1.Revision](k.live(), target.RevisionName))] = *target.Percent
+	}
+	return traffic
+}
+
+// run gives a revision one pod for each step.
+func (k *knative) run(number int32, steps ...fixture.Step) {
+	r := k.revisions[number]
+	template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{serving.RevisionLabelKey: r.Name}}, Spec: r.Spec.PodSpec}
+	r.Status.DesiredReplicas, k.pods[number] = new(int32(len(steps))), nil
+	for i, step := range steps {
+		k.pods[number] = append(k.pods[number], fixture.Pod(fmt.Sprint(r.Name, "-", i), template, step))
+	}
+}
+
+// report sets a revision's Ready condition.
+func (k *knative) report(number int32, ready corev1.ConditionStatus, reason string) {
+	k.revisions[number].Status.Conditions = duckv1.Conditions{{Type: apis.ConditionReady, Status: ready, Reason: reason, Message: "exceeded quota"}}
+}
+
+// route moves the traffic to where the service asks for it.
+func (k *knative) route() {
+	k.service.Status.Traffic, k.service.Status.URL = k.service.Spec.Traffic, apis.HTTP("scorer.example")
+	k.service.Status.Conditions = duckv1.Conditions{{Type: apis.ConditionReady, Status: corev1.ConditionTrue}}
+}
+
+func (k *knative) observe(w workload.Workload) workload.Progress {
+	return kind.Observe(w, k.live(), fixture.Now)
+}
+
+func (k *knative) initialScale() string {
+	return k.service.Spec.Template.Annotations[autoscaling.InitialScaleAnnotationKey]
+}
+
+func TestAnUpdateTakesOverWhenAsManyAreReadyAsServe(t *testing.T) {
+	k, update := servingThree(), revision(2)
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(update))
+	assert.Equal(t, "3", k.initialScale())
+
+	k.run(2, fixture.Ready, fixture.Ready, fixture.Runs)
+	k.report(2, corev1.ConditionTrue, "")
+	k.route()
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(update), "Knative's Ready is not enough")
+	assert.Equal(t, workload.Progress{
+		Step: "2 of 3 new replicas are ready", URL: "http://scorer.example", ServingRevision: 1, Replicas: 3, ReadyReplicas: 3,
+	}, k.observe(update))
+
+	k.run(2, fixture.Ready, fixture.Ready, fixture.Ready)
+	assert.Equal(t, map[int32]int64{2: 100}, k.apply(update))
+	assert.False(t, k.observe(update).Done, "the traffic has yet to move")
+
+	k.route()
+	assert.True(t, k.observe(update).Done)
+	assert.EqualValues(t, 2, k.observe(update).ServingRevision)
+}
+
+func TestAFailedUpdateLeavesThePreviousRevisionServing(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	k.run(2, fixture.Waits("ErrImagePull", "not found"))
+	k.route() // Knative calls the service Ready, though its newest revision is not.
+
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(revision(2)))
+	progress := k.observe(revision(2))
+	assert.False(t, progress.Done)
+	assert.EqualValues(t, 1, progress.ServingRevision)
+	require.NotNil(t, progress.Problem)
+	assert.Equal(t, "image_pull", progress.Problem.Reason)
+
+	k.run(2)
+	k.report(2, corev1.ConditionFalse, "ProgressDeadlineExceeded")
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(revision(2)), "also once Knative has removed its pods")
+
+	assert.Equal(t, map[int32]int64{1: 100, 3: 0}, k.apply(revision(3)), "and while the next one starts")
+	assert.Nil(t, k.observe(revision(3)).Problem)
+}
+
+func TestTrafficThatHasBeenHandedOverDoesNotSwingBack(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	k.run(2, fixture.Ready, fixture.Ready, fixture.Ready)
+	k.report(2, corev1.ConditionTrue, "")
+	k.apply(revision(2))
+
+	k.run(2, fixture.Ready, fixture.Ready, fixture.Runs)
+	assert.Equal(t, map[int32]int64{2: 100}, k.apply(revision(2)))
+}
+
+func TestTheInitialScaleIsWithinTheSpec(t *testing.T) {
+	for spec, want := range map[string]string{"service: {max_replicas: 2}": "2", "service: {initial_replicas: 5}": "5"} {
+		k := servingThree()
+		k.apply(fixture.Workload(2, spec))
+		assert.Equal(t, want, k.initialScale(), spec)
+	}
+}
+
+func TestAnAppliedRevisionDoesNotChangeWithTheLoad(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	applied := k.service.Spec
+
+	k.run(1, fixture.Ready)
+	k.apply(revision(2))
+	assert.Equal(t, applied, k.service.Spec)
+}
+
+func TestAServiceAtZeroIsDone(t *testing.T) {
+	k := servingThree()
+	k.run(1)
+
+	assert.Equal(t, map[int32]int64{1: 100}, k.apply(revision(1)))
+	assert.True(t, k.observe(revision(1)).Done)
+}
+
+func TestFailuresThatNoPodShowsComeFromKnative(t *testing.T) {
+	for knatives, ours := range map[string]string{"FailedCreate": "quota", "ContainerMissing": "image_pull", "NotOwned": "conflict"} {
+		k := servingThree()
+		k.apply(revision(2))
+		k.report(2, corev1.ConditionFalse, knatives)
+
+		problem := k.observe(revision(2)).Problem
+		require.NotNil(t, problem, knatives)
+		assert.Equal(t, ours, problem.Reason)
+	}
+}
+
+func TestAClosedPortIsNamedInPlaceOfTheSidecars(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	k.run(2, fixture.Runs)
+	live := append(k.live(), fixture.Warning(k.pods[2][0], "Unhealthy", "Readiness probe failed: port 8012 answers 503"))
+
+	assert.Equal(t, &workload.Problem{Reason: "probe_failing", Message: "the container runs, but nothing listens on port 8080 (spec.service.port)"},
+		kind.Observe(revision(2), live, fixture.Now).Problem)
+}

@@ -1,0 +1,60 @@
+package service_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"knative.dev/pkg/apis"
+	servingv1 "knative.dev/serving/pkg/apis/serving/v1"
+
+	"github.com/berth-ml/berth/cluster/internal/fixture"
+	"github.com/berth-ml/berth/cluster/internal/service"
+	"github.com/berth-ml/berth/cluster/internal/workload"
+)
+
+var kind service.Kind
+
+func render(w workload.Workload, live ...workload.Object) *servingv1.Service {
+	return kind.Plan(w, live).Apply[0].(*servingv1.Service)
+}
+
+// knativesVerdict is that of Knative's admission webhook, with its default settings.
+func knativesVerdict(t *testing.T, w workload.Workload) error {
+	rendered := render(w)
+	rendered.SetDefaults(t.Context())
+	if err := rendered.Validate(t.Context()).Filter(apis.ErrorLevel); err != nil {
+		return err
+	}
+	return nil
+}
+
+func TestRender(t *testing.T) {
+	for name, spec := range map[string]string{
+		"minimal": "service: {}",
+		"grpc": `service: {port: 9000, protocol: grpc, visibility: cluster_local, min_replicas: 2, initial_replicas: 3, max_replicas: 20,
+			autoscaling: {metric: rps, target: 0.5, window: 30s}}`,
+		"cpu":    "service: {min_replicas: 1, autoscaling: {metric: cpu, target: 80}}",
+		"memory": "service: {min_replicas: 1, autoscaling: {metric: memory, target: 80}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := fixture.Workload(1, spec)
+			fixture.AssertGolden(t, name, render(w))
+			assert.NoError(t, knativesVerdict(t, w))
+		})
+	}
+}
+
+func TestANamesakeGetsKnativeRevisionsOfItsOwn(t *testing.T) {
+	w, namesake := fixture.Workload(1, "service: {}"), fixture.Workload(1, "service: {}")
+	namesake.Deployment.Uid = "uid-2"
+
+	assert.NotEqual(t, render(w).Spec.Template.Name, render(namesake).Spec.Template.Name)
+}
+
+func TestKnativeAcceptsTheLongestName(t *testing.T) {
+	w := fixture.Workload(9999, "service: {}")
+	w.Deployment.Name = strings.Repeat("a", 52)
+
+	assert.NoError(t, knativesVerdict(t, w))
+}
