@@ -1,0 +1,107 @@
+//go:build integration
+
+package cluster_test
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/cluster/internal/fixture"
+)
+
+// execution finds the Job of a run, given the UID on record.
+func (s *clusterSuite) execution(uid string) *cluster.Execution {
+	return s.executionFrom(s.read(s.workload(1, "job: {}")), uid)
+}
+
+func (s *clusterSuite) executionFrom(snapshot *cluster.Snapshot, uid string) *cluster.Execution {
+	w := s.workload(1, "job: {}")
+	return must(s.controller.Execution(s.ctx(), w.Deployment, w.Revision, &berthv1.Run{Id: "apply-1"}, uid, snapshot))(s)
+}
+
+func (s *clusterSuite) createJob() (uid string) { return must(s.execution("").Create(s.ctx()))(s) }
+
+func (s *clusterSuite) jobs() []batchv1.Job {
+	return must(s.admin.BatchV1().Jobs(s.namespace).List(s.ctx(), metav1.ListOptions{}))(s).Items
+}
+
+func (s *clusterSuite) onlyJob() *batchv1.Job {
+	jobs := s.jobs()
+	s.Require().Len(jobs, 1)
+	return &jobs[0]
+}
+
+func (s *clusterSuite) TestAJobIsCreatedSuspendedAndReleasedOnce() {
+	execution := s.execution("")
+	uid := must(execution.Create(s.ctx()))(s)
+	created := s.onlyJob()
+	s.EqualValues(uid, created.UID)
+	s.True(*created.Spec.Suspend)
+
+	s.Require().NoError(execution.Release(s.ctx()))
+	created.Spec.Suspend = new(false)
+	s.Equal(created.Spec, s.onlyJob().Spec)
+	s.Empty(s.traffic.writesDuring(func() { s.NoError(s.execution(uid).Release(s.ctx())) }))
+}
+
+func (s *clusterSuite) TestAJobIsNeverCreatedTwice() {
+	lagging := s.read(s.workload(1, "job: {}"))
+	uid := s.createJob()
+	s.Require().NoError(s.execution(uid).Release(s.ctx()))
+
+	s.Empty(s.traffic.writesDuring(func() {
+		s.Equal(uid, s.createJob())
+		s.Equal(uid, must(s.executionFrom(lagging, "").Create(s.ctx()))(s))
+	}))
+}
+
+func (s *clusterSuite) TestALaggingSnapshotDoesNotLoseARun() {
+	lagging := s.read(s.workload(1, "job: {}"))
+
+	s.Equal("pending", s.executionFrom(lagging, s.createJob()).Status(fixture.Now).Phase)
+}
+
+func (s *clusterSuite) TestARunWhoseJobVanishesIsLost() {
+	uid := s.createJob()
+	assertLost := func() {
+		execution := s.execution(uid)
+		s.Empty(s.traffic.writesDuring(func() { s.NoError(execution.Release(s.ctx())) }))
+		status := execution.Status(fixture.Now)
+		s.Equal([]any{"failed", "lost", true}, []any{status.Phase, status.Reason, status.Settled})
+	}
+
+	s.Require().NoError(s.admin.BatchV1().Jobs(s.namespace).Delete(s.ctx(), s.onlyJob().Name,
+		metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}))
+	assertLost()
+
+	s.NotEqual(uid, s.createJob(), "as a server that has lost its lease might")
+	assertLost()
+}
+
+func (s *clusterSuite) TestAnOutcomeIsReadWithThePodsThatExplainIt() {
+	uid := s.createJob()
+	s.Require().NoError(s.execution(uid).Release(s.ctx()))
+	s.False(s.execution(uid).Finished())
+	failed := s.onlyJob()
+	failed.Status = batchv1.JobStatus{Failed: 1, StartTime: new(metav1.Now()), Conditions: []batchv1.JobCondition{
+		{Type: batchv1.JobFailureTarget, Status: corev1.ConditionTrue}, {Type: batchv1.JobFailed, Status: corev1.ConditionTrue},
+	}}
+	must(s.admin.BatchV1().Jobs(s.namespace).UpdateStatus(s.ctx(), failed, metav1.UpdateOptions{}))(s)
+	withoutThePod := s.read(s.workload(1, "job: {}"))
+	s.createPod("try", failed, "Job", failed.Spec.Template, fixture.Exits(3, "Error", "boom"))
+
+	execution := s.executionFrom(withoutThePod, uid)
+	s.True(execution.Finished())
+	s.EqualValues(3, execution.Status(fixture.Now).GetExitCode())
+}
+
+func (s *clusterSuite) TestRemovingAJobCanBeRepeated() {
+	uid := s.createJob()
+	for range 2 {
+		s.NoError(s.execution(uid).Remove(s.ctx()))
+		s.Empty(s.jobs())
+	}
+}
