@@ -21,7 +21,7 @@ const (
 	fieldManager = "berth"
 
 	// annotationApplied is a hash of the object as rendered. Comparing objects
-	// would not do, because the cluster fills in defaults.
+	// cannot tell a field that Berth no longer sets from one of the cluster's defaults.
 	annotationApplied = "berth.dev/applied"
 	// annotationGeneration is the deployment's generation at the last write.
 	annotationGeneration = "berth.dev/generation"
@@ -37,10 +37,10 @@ const (
 // A lease cannot fence Kubernetes, so a server that has lost its own may still
 // be here with an old generation. It is stopped by the annotation, and the
 // resource version makes that check and the write one step.
-func (c *Controller) apply(ctx context.Context, w workload.Workload, snapshot *Snapshot, object workload.Object) error {
+func (c *Controller) apply(ctx context.Context, w workload.Workload, snapshot *Snapshot, object workload.Object, inherit func(object, live workload.Object)) error {
 	hash := workload.Hash(object)
 	current := func(live workload.Object) bool {
-		return live != nil && w.Owns(live) && live.GetDeletionTimestamp() == nil && live.GetAnnotations()[annotationApplied] == hash
+		return live != nil && w.Owns(live) && live.GetDeletionTimestamp() == nil && live.GetAnnotations()[annotationApplied] == hash && !drifted(object, live)
 	}
 	if current(snapshot.counterpart(object)) {
 		return nil
@@ -58,7 +58,9 @@ func (c *Controller) apply(ctx context.Context, w workload.Workload, snapshot *S
 		err = c.ensureNamespace(ctx, w)
 	default:
 		object.SetResourceVersion(live.GetResourceVersion())
-		err = mayChange(w, live, snapshot.counterpart(object))
+		if err = mayChange(w, live, snapshot.counterpart(object)); inherit != nil {
+			inherit(object, live)
+		}
 	}
 	if err != nil {
 		return err

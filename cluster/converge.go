@@ -44,7 +44,7 @@ func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot
 				return err
 			}
 		}
-		if err := c.apply(ctx, w, snapshot, object); err != nil {
+		if err := c.apply(ctx, w, snapshot, object, plan.Inherit); err != nil {
 			return err
 		}
 	}

@@ -52,12 +52,32 @@ func (s *clusterSuite) TestAnObjectThatIsDeletedByHandComesBack() {
 	s.Contains(s.services(), "scorer")
 }
 
-func (s *clusterSuite) TestAnUpdateWinsOverAnEditByHand() {
-	s.deploy(1, plain)
-	s.updateStatefulSet(func(set *appsv1.StatefulSet) { set.Spec.Replicas = new(int32(0)) })
+func (s *clusterSuite) TestAnEditByHandIsUndoneAndAnAdditionStays() {
+	const spec = "{args: [serve], stateful: {}}"
+	s.deploy(1, spec)
+	wanted := s.statefulSet().Spec
+	for name, edit := range map[string]func(*appsv1.StatefulSet){
+		"replicas": func(set *appsv1.StatefulSet) { set.Spec.Replicas = new(int32(0)) },
+		"image":    func(set *appsv1.StatefulSet) { set.Spec.Template.Spec.Containers[0].Image = "other" },
+		"args": func(set *appsv1.StatefulSet) {
+			set.Spec.Template.Spec.Containers[0].Args = []string{"serve", "--debug"}
+		},
+	} {
+		s.updateStatefulSet(edit)
+		s.deploy(1, spec)
+		s.Equal(wanted, s.statefulSet().Spec, name)
+	}
 
-	s.deploy(2, "stateful: {replicas: 2}")
-	s.EqualValues(2, *s.statefulSet().Spec.Replicas)
+	s.updateStatefulSet(func(set *appsv1.StatefulSet) { set.Spec.Template.Annotations = map[string]string{"restarted": "now"} })
+	s.Empty(s.traffic.writesDuring(func() { s.deploy(1, spec) }))
+}
+
+func (s *clusterSuite) TestTwoPortsMayLeadToOne() {
+	s.deploy(1, "stateful: {ports: [{name: http, port: 80, target_port: 8080, protocol: tcp}, {name: alt, port: 8080, target_port: 8080, protocol: tcp}]}")
+
+	service := must(s.admin.CoreV1().Services(s.namespace).Get(s.ctx(), "scorer", metav1.GetOptions{}))(s)
+	s.Equal([]string{"http", "http"}, []string{service.Spec.Ports[0].TargetPort.StrVal, service.Spec.Ports[1].TargetPort.StrVal})
+	s.Len(s.statefulSet().Spec.Template.Spec.Containers[0].Ports, 1)
 }
 
 func (s *clusterSuite) TestAnObjectThatLeavesTheSpecIsDeleted() {

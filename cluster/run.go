@@ -54,7 +54,7 @@ func (c *Controller) Execution(
 func (e *Execution) Create(ctx context.Context) (uid string, err error) {
 	if e.job == nil {
 		wanted := job.Render(e.w, e.run)
-		if err := e.controller.apply(ctx, e.w, e.snapshot, wanted); err != nil {
+		if err := e.controller.apply(ctx, e.w, e.snapshot, wanted, nil); err != nil {
 			return "", err
 		}
 		e.job = workload.Find[*batchv1.Job](e.snapshot.live, wanted.Name)

@@ -3,6 +3,8 @@
 package cluster_test
 
 import (
+	"strings"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,8 +56,17 @@ func (s *clusterSuite) TestAJobIsNeverCreatedTwice() {
 
 	s.Empty(s.traffic.writesDuring(func() {
 		s.Equal(uid, s.createJob())
-		s.Equal(uid, must(s.executionFrom(lagging, "").Create(s.ctx()))(s))
+		_, err := s.executionFrom(lagging, "").Create(s.ctx())
+		s.ErrorIs(err, cluster.ErrBusy, "and is not suspended again")
 	}))
+}
+
+func (s *clusterSuite) TestTheLongestNameLeavesRoomForTheMostCompletions() {
+	w := s.workload(1, "job: {completions: 100000}")
+	w.Deployment.Name = strings.Repeat("a", 52)
+
+	_, err := must(s.controller.Execution(s.ctx(), w.Deployment, w.Revision, &berthv1.Run{Id: "apply-1"}, "", s.read(w)))(s).Create(s.ctx())
+	s.NoError(err)
 }
 
 func (s *clusterSuite) TestALaggingSnapshotDoesNotLoseARun() {

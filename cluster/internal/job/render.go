@@ -13,9 +13,10 @@ import (
 )
 
 // Name returns the name of a run's Job. As it is the same on every try, the
-// API server itself refuses a second Job for the run.
+// API server itself refuses a second Job for the run. It leaves room for the
+// completion index in a pod's host name of 63 characters.
 func Name(w workload.Workload, run *berthv1.Run) string {
-	return fmt.Sprintf("%s-%.8s", w.Deployment.GetName(), workload.Hash([]string{w.Deployment.GetUid(), run.GetId()}))
+	return fmt.Sprintf("%.48s-%.8s", w.Deployment.GetName(), workload.Hash([]string{w.Deployment.GetUid(), run.GetId()}))
 }
 
 // Render returns the run's Job, suspended. It has no TTL: were the cluster to

@@ -61,7 +61,7 @@ func (h handover) candidateReady() bool {
 	// Under the HPA, Knative calls a revision ready when its pods exist and one
 	// is ready. The autoscaler may also have let some go since.
 	pods := h.pods(h.name)
-	return pod.CountReady(pods) >= min(h.initialScale(), int32(len(pods)))
+	return pod.CountReady(pods) >= min(h.initialScale(), max(int32(len(pods)), desiredReplicas(h.candidate)))
 }
 
 func (h handover) pods(revision string) []*corev1.Pod {

@@ -109,6 +109,9 @@ func TestAnUpdateTakesOverWhenAsManyAreReadyAsServe(t *testing.T) {
 		Step: "2 of 3 new replicas are ready", URL: "http://scorer.example", ServingRevision: 1, Replicas: 3, ReadyReplicas: 3,
 	}, k.observe(update))
 
+	k.pods[2] = k.pods[2][:1]
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(update), "nor is it when the other pods are yet to be seen")
+
 	k.run(2, fixture.Ready, fixture.Ready, fixture.Ready)
 	assert.Equal(t, map[int32]int64{2: 100}, k.apply(update))
 	assert.False(t, k.observe(update).Done, "the traffic has yet to move")

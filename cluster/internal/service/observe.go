@@ -33,7 +33,8 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		progress.URL = h.service.Status.URL.String()
 		progress.ServingRevision = workload.RevisionOf(h.serving)
 		progress.ReadyReplicas = pod.CountReady(h.pods(h.serving.Name))
-		progress.Replicas = desiredReplicas(h.serving)
+		// The autoscaler wants 0 until its first decision, and for a while before the last pod goes.
+		progress.Replicas = max(desiredReplicas(h.serving), progress.ReadyReplicas)
 		progress.Done = h.serving.Name == h.name && h.service.IsReady()
 	}
 	if progress.Problem == nil && !progress.Done {

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"knative.dev/networking/pkg/apis/networking"
-	"knative.dev/pkg/kmeta"
 	"knative.dev/serving/pkg/apis/autoscaling"
 	"knative.dev/serving/pkg/apis/serving"
 	servingv1 "knative.dev/serving/pkg/apis/serving/v1"
@@ -35,7 +36,17 @@ func (Kind) Plan(w workload.Workload, live workload.Live) workload.Plan {
 	if w.Spec().GetService().GetVisibility() == "cluster_local" {
 		service.Labels[networking.VisibilityLabelKey] = serving.VisibilityClusterLocal
 	}
-	return workload.Plan{Apply: []workload.Object{service}}
+	return workload.Plan{Apply: []workload.Object{service}, Inherit: keepTemplate}
+}
+
+// keepTemplate lets traffic move. An apply replaces the containers as a whole,
+// Knative fills in its defaults only under a new name, and it would then refuse
+// their absence as a change to an immutable revision.
+func keepTemplate(object, live workload.Object) {
+	wanted, have := &object.(*servingv1.Service).Spec.Template, &live.(*servingv1.Service).Spec.Template
+	if wanted.Name == have.Name {
+		have.DeepCopyInto(wanted)
+	}
 }
 
 // revisionTemplate renders all but the initial scale, which depends on the cluster.
@@ -49,7 +60,8 @@ func revisionTemplate(w workload.Workload) servingv1.RevisionTemplateSpec {
 	template.Annotations[serving.ProgressDeadlineAnnotationKey] = w.Spec().GetProgressDeadline()
 	// Knative refuses new content under an old name. With the hash, neither a
 	// deployment of the same name nor a Berth that renders otherwise meets that.
-	template.Name = kmeta.ChildName(w.Deployment.GetName(), fmt.Sprintf("-%d-%.5s", w.Revision.GetNumber(), workload.Hash(template)))
+	name := fmt.Sprintf("%s-%d-%.5s", w.Deployment.GetName(), w.Revision.GetNumber(), workload.Hash(template))
+	template.Name = strings.TrimSuffix(name[:min(len(name), validation.DNS1035LabelMaxLength)], "-")
 	return template
 }
 

@@ -53,8 +53,22 @@ func TestANamesakeGetsKnativeRevisionsOfItsOwn(t *testing.T) {
 }
 
 func TestKnativeAcceptsTheLongestName(t *testing.T) {
-	w := fixture.Workload(9999, "service: {}")
-	w.Deployment.Name = strings.Repeat("a", 52)
+	for _, number := range []int32{9999, 10_000, 100_000_000, 1<<31 - 1} {
+		w := fixture.Workload(number, "service: {}")
+		w.Deployment.Name = strings.Repeat("a", 52)
 
-	assert.NoError(t, knativesVerdict(t, w))
+		assert.NoError(t, knativesVerdict(t, w), number)
+	}
+}
+
+func TestMovingTrafficSendsKnativesDefaultsBack(t *testing.T) {
+	w := fixture.Workload(1, "service: {}")
+	live := render(w)
+	live.SetDefaults(t.Context())
+
+	plan := kind.Plan(w, workload.Live{live})
+	again := plan.Apply[0].(*servingv1.Service)
+	assert.NotNil(t, again.Spec.Template.VerifyNameChange(t.Context(), &live.Spec.Template))
+	plan.Inherit(again, live)
+	assert.Nil(t, again.Spec.Template.VerifyNameChange(t.Context(), &live.Spec.Template))
 }

@@ -2,6 +2,7 @@
 package stateful
 
 import (
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/cluster/internal/pod"
 	"github.com/berth-ml/berth/cluster/internal/workload"
 )
@@ -45,9 +47,11 @@ func podTemplate(w workload.Workload, live workload.Live) corev1.PodTemplateSpec
 	template := pod.Template(w)
 	main := &template.Spec.Containers[0]
 	for _, port := range w.Spec().GetStateful().GetPorts() {
-		main.Ports = append(main.Ports, corev1.ContainerPort{
-			Name: port.GetName(), ContainerPort: port.GetTargetPort(), Protocol: protocol(port.GetProtocol()),
-		})
+		if targetName(w, port) == port.GetName() {
+			main.Ports = append(main.Ports, corev1.ContainerPort{
+				Name: port.GetName(), ContainerPort: port.GetTargetPort(), Protocol: protocol(port.GetProtocol()),
+			})
+		}
 	}
 	for _, volume := range w.Spec().GetVolumes() {
 		main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: volume.GetName(), MountPath: volume.GetMountPath()})
@@ -93,7 +97,7 @@ func services(w workload.Workload) []workload.Object {
 	var ports []corev1.ServicePort
 	for _, port := range w.Spec().GetStateful().GetPorts() {
 		ports = append(ports, corev1.ServicePort{
-			Name: port.GetName(), Port: port.GetPort(), TargetPort: intstr.FromString(port.GetName()), Protocol: protocol(port.GetProtocol()),
+			Name: port.GetName(), Port: port.GetPort(), TargetPort: intstr.FromString(targetName(w, port)), Protocol: protocol(port.GetProtocol()),
 		})
 	}
 	objects := []workload.Object{&corev1.Service{
@@ -108,6 +112,15 @@ func services(w workload.Workload) []workload.Object {
 		})
 	}
 	return objects
+}
+
+// targetName names a port of the container after the first that leads to it,
+// as a container may list each number only once.
+func targetName(w workload.Workload, port *berthv1.Port) string {
+	ports := w.Spec().GetStateful().GetPorts()
+	return ports[slices.IndexFunc(ports, func(p *berthv1.Port) bool {
+		return p.GetTargetPort() == port.GetTargetPort() && p.GetProtocol() == port.GetProtocol()
+	})].GetName()
 }
 
 func headlessName(w workload.Workload) string { return w.Deployment.GetName() + "-headless" }

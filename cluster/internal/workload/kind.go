@@ -27,6 +27,9 @@ type Plan struct {
 	// Apply is everything that the deployment should have. What Berth applied
 	// before and is missing here is deleted.
 	Apply []Object
+	// Inherit, if set, is given each object that is about to overwrite a live
+	// one, to copy what must be sent back as the cluster has it.
+	Inherit func(object, live Object)
 	// Replace lists live objects that cannot be changed into their counterparts
 	// in Apply. They are deleted first, and their dependents stay.
 	Replace []Object
