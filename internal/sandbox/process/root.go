@@ -21,7 +21,10 @@ func AsRoot(ctx context.Context, report *progress.Reporter, why string, argv ...
 	report.Printf("Using sudo to %s.", why)
 	// The command itself may run outside the terminal's foreground group, where
 	// it could not ask for a password, so any prompt has to happen now.
-	if _, err := Output(exec.CommandContext(ctx, "sudo", "true")); err != nil {
+	prompt := exec.CommandContext(ctx, "sudo", "true")
+	// Killed at its prompt, sudo would leave the terminal's echo off.
+	prompt.Cancel = func() error { return prompt.Process.Signal(os.Interrupt) }
+	if _, err := Output(prompt); err != nil {
 		return nil, fmt.Errorf("root is needed to %s: %w", why, err)
 	}
 	return exec.Command("sudo", append([]string{"--non-interactive", "--"}, argv...)...), nil
