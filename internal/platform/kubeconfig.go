@@ -2,10 +2,12 @@ package platform
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"buf.build/go/protovalidate"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -50,6 +52,11 @@ func fromKubeconfig(given *berthv1.ClusterConnection) (connection, error) {
 	}
 	if c.secret == (credentials{}) && given.GetCredentialProfile() == "" {
 		return c, Invalid(kubeconfigField, "its user has neither a token nor a client certificate")
+	}
+	// These values have not passed the rules in the protos, as the caller's own have.
+	if invalid, ok := errors.AsType[*protovalidate.ValidationError](protovalidate.Validate(c.public)); ok {
+		first := invalid.Violations[0]
+		return c, Invalid(kubeconfigField, "its %s %s", first.FieldDescriptor.Name(), first.Proto.GetMessage())
 	}
 	return c, nil
 }

@@ -891,11 +891,11 @@ var File_berth_v1_spec_proto protoreflect.FileDescriptor
 
 const file_berth_v1_spec_proto_rawDesc = "" +
 	"\n" +
-	"\x13berth/v1/spec.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\xa7\t\n" +
-	"\x04Spec\x12\xb8\x02\n" +
-	"\x05image\x18\x01 \x01(\tB\xa1\x02\xbaH\x9d\x02\xba\x01\x91\x02\n" +
+	"\x13berth/v1/spec.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\xa3\t\n" +
+	"\x04Spec\x12\xb4\x02\n" +
+	"\x05image\x18\x01 \x01(\tB\x9d\x02\xbaH\x99\x02\xba\x01\x8d\x02\n" +
 	"\n" +
-	"spec.image\x1a\x82\x02this.matches('^([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?(:[0-9]+)?/)?[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:[A-Za-z0-9_][-A-Za-z0-9_.]{0,127})?(@sha256:[0-9a-f]{64})?$') ? '' :strings.quote(this) + ' is not an image reference, such as example.com/team/model:1.2'\xc8\x01\x01r\x03\x18\x80\x04R\x05image\x12#\n" +
+	"spec.image\x1a\xfe\x01this.matches('^([A-Za-z0-9]+(([.]|-+)[A-Za-z0-9]+)*(:[0-9]+)?/)?[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:[A-Za-z0-9_][-A-Za-z0-9_.]{0,127})?(@sha256:[0-9a-f]{64})?$') ? '' :strings.quote(this) + ' is not an image reference, such as example.com/team/model:1.2'\xc8\x01\x01r\x03\x18\x80\x04R\x05image\x12#\n" +
 	"\acommand\x18\x02 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\acommand\x12\x1d\n" +
 	"\x04args\x18\x03 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x04args\x12\xd7\x01\n" +
 	"\x03env\x18\x04 \x03(\v2\x17.berth.v1.Spec.EnvEntryB\xab\x01\xbaH\xa7\x01\x9a\x01\xa3\x01\x10\xe8\a\"\x95\x01\xba\x01\x91\x01\n" +
