@@ -24,8 +24,13 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 	if options.Run, err = p.runToRead(ctx, d, request); err != nil {
 		return err
 	}
+	// A lost connection looks the same to a cluster as to the database, so the store's errors are kept apart.
+	var storeErr error
 	if request.GetFollow() {
-		options.FollowUntil = func(ctx context.Context) (bool, error) { return p.isOver(ctx, d, options.Run) }
+		options.FollowUntil = func(ctx context.Context) (over bool, _ error) {
+			over, storeErr = p.isOver(ctx, d, options.Run)
+			return over, storeErr
+		}
 	}
 	controller, err := p.controller(ctx, d)
 	if err != nil {
@@ -36,7 +41,7 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 	if none, ok := errors.AsType[*cluster.NoLogsError](err); ok {
 		return Invalid(none.Option, "%s", none.Message)
 	}
-	if err == nil || ctx.Err() != nil || DatabaseAway(err) {
+	if err == nil || ctx.Err() != nil || errors.Is(err, storeErr) {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return clusterError(d, err.Error())
