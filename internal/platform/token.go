@@ -21,6 +21,7 @@ const (
 	tokenPrefix     = "berth_"
 	defaultTokenTTL = "2160h"
 	bootstrapCaller = "bootstrap"
+	tokenRecheck    = 15 * time.Second
 )
 
 type callerKey struct{}
@@ -49,6 +50,27 @@ func (p *Platform) Authenticate(ctx context.Context, secret string) (context.Con
 		return ctx, refuse(ErrUnauthenticated, "token %q expired at %s", token.GetName(), expiry.Format(time.RFC3339))
 	}
 	return context.WithValue(ctx, callerKey{}, token.GetName()), nil
+}
+
+// WhileValid returns a context that also ends, with the refusal as its cause,
+// once a token has expired or been revoked. A stream would outlive it for ever.
+// The caller must end ctx.
+func (p *Platform) WhileValid(ctx context.Context, secret string) context.Context {
+	ctx, cancel := context.WithCancelCause(ctx)
+	ticker := p.clock.NewTicker(tokenRecheck)
+	go func() {
+		defer ticker.Stop()
+		for ctx.Err() == nil {
+			select {
+			case <-ticker.C():
+				if _, err := p.Authenticate(ctx, secret); errors.Is(err, ErrUnauthenticated) {
+					cancel(err)
+				}
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return ctx
 }
 
 // hash needs no salt or stretching: a secret is 130 random bits, not a password.

@@ -45,6 +45,7 @@ func (g gate) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo
 func (g gate) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	ctx, release := g.whileServing(stream.Context())
 	defer release()
+	ctx = g.platform.WhileValid(ctx, bearer(header(ctx, "Authorization")))
 	return g.pass(ctx, info.FullMethod, func(ctx context.Context) error {
 		return handle(service, gatedStream{stream, ctx, g.validator})
 	})
