@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -16,8 +17,9 @@ import (
 	"github.com/berth-ml/berth/internal/platform"
 )
 
-// maxViolations keeps an error within the 8 KiB of trailers that most gRPC clients accept.
-const maxViolations = 10
+// These keep an error within the 8 KiB of trailers that most gRPC clients
+// accept. The trailers have its text three times, twice of them in base64.
+const maxViolations, maxMessage = 10, 1800
 
 var errShuttingDown = errors.New("the server is shutting down; try again")
 
@@ -58,7 +60,7 @@ func toStatus(err error, requestID string) *status.Status {
 	}
 	for kind, code := range errorCodes {
 		if errors.Is(err, kind) {
-			return status.New(code, err.Error())
+			return status.New(code, clip(err.Error(), maxMessage/2))
 		}
 	}
 	if platform.DatabaseAway(err) {
@@ -77,6 +79,9 @@ func badRequest(violations platform.Violations) *status.Status {
 	shown := violations[:min(len(violations), maxViolations)]
 	for _, violation := range shown {
 		violation.Field, violation.Description = clip(violation.GetField(), 120), clip(violation.GetDescription(), 300)
+	}
+	for len(shown) > 1 && len(strconv.QuoteToASCII(shown.Error())) > maxMessage {
+		shown = shown[:len(shown)-1]
 	}
 	message := shown.Error()
 	if more := len(violations) - len(shown); more > 0 {

@@ -25,6 +25,9 @@ import (
 // and fields there are, and of what type. Values are the gate's to judge.
 type shape struct{ router routers.Router }
 
+// noBody passes what some clients send for nothing: {} and null.
+var noBody = openapi3.NewObjectSchema().WithoutAdditionalProperties().WithNullable()
+
 func newShape() (shape, error) {
 	document, err := openapi3.NewLoader().LoadFromData([]byte(openapi.JSON))
 	if err != nil {
@@ -49,7 +52,7 @@ func (s shape) check(request *http.Request) error {
 	}
 	// Whatever curl says by default; as a form, the gateway would take the body for parameters.
 	request.Header.Set("Content-Type", jsonType)
-	if err := checkQuery(&openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: path}); err != nil {
+	if err := checkParameters(&openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: path}); err != nil {
 		return err
 	}
 
@@ -62,25 +65,30 @@ func (s shape) check(request *http.Request) error {
 		if body, err = json.Marshal(value); err != nil {
 			return err
 		}
+	} else if _, err := checkBody(request.Body, noBody); err != nil {
+		// Or a DELETE with an etag in its body would delete whatever is there.
+		return platform.Invalid("", "this call takes no body; its options go in the query")
 	}
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	return nil
 }
 
-func checkQuery(input *openapi3filter.RequestValidationInput) error {
+func checkParameters(input *openapi3filter.RequestValidationInput) error {
 	query, err := url.ParseQuery(input.Request.URL.RawQuery)
 	if err != nil {
 		return platform.Invalid("", "the query is not URL-encoded: %v", err)
 	}
 	input.QueryParams = query
+	var v platform.Violations
 	known := map[string]*openapi3.Parameter{}
 	for _, parameter := range input.Route.Operation.Parameters {
-		if parameter.Value.In == openapi3.ParameterInQuery {
-			known[parameter.Value.Name] = parameter.Value
+		if p := parameter.Value; p.In == openapi3.ParameterInQuery {
+			known[p.Name] = p
+		} else if openapi3filter.ValidateParameter(input.Request.Context(), input, p) != nil {
+			v.Add(p.Name, "must be %s", typeName(p.Schema.Value))
 		}
 	}
 
-	var v platform.Violations
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		switch parameter, values := known[name], query[name]; {
 		case parameter == nil:

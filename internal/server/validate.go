@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"buf.build/go/protovalidate"
+	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -39,6 +40,9 @@ func validate(validator protovalidate.Validator, request any) error {
 // newer client, and NUL, which neither Postgres nor a process's arguments take.
 func unstorable(message proto.Message) (violations platform.Violations) {
 	_ = protorange.Options{Stable: true}.Range(message.ProtoReflect(), func(path protopath.Values) error { // It fails only if this does.
+		if slices.ContainsFunc(path.Path, isOutput) {
+			return nil // It is ignored, and what a GET returned may well have either.
+		}
 		field := func() string { return strings.TrimPrefix(path.Path[1:].String(), ".") }
 		switch value := path.Index(-1).Value.Interface().(type) {
 		case string:
@@ -53,6 +57,14 @@ func unstorable(message proto.Message) (violations platform.Violations) {
 		return nil
 	}, nil)
 	return violations
+}
+
+func isOutput(step protopath.Step) bool {
+	if step.Kind() != protopath.FieldAccessStep {
+		return false
+	}
+	behaviors, _ := proto.GetExtension(step.FieldDescriptor().Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
+	return slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY)
 }
 
 // withinResource drops the request's field that holds the resource, which REST
