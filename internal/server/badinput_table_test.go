@@ -1,0 +1,320 @@
+//go:build integration
+
+package server_test
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+)
+
+// The tables are for a server whose environment staging has limits and the GPU
+// type a100, and where demo has the stateful deployment app.
+
+const (
+	notAName     = "must be lower-case letters, digits"
+	notAnObject  = "must be up to 253 lower-case letters"
+	notALabelKey = "after an optional prefix"
+	notALabel    = "start and end with a letter or digit"
+	// nowhere is never dialled.
+	nowhere = `server: "https://127.0.0.1:1"`
+)
+
+func fresh(fields string, args ...any) proto.Message { return with(spec(fields, args...), "name: new") }
+func job(fields string, args ...any) proto.Message   { return fresh("job: {}, "+fields, args...) }
+func probe(fields string, args ...any) proto.Message {
+	return job("probes: {readiness: {"+fields+"}}", args...)
+}
+func ports(items string) proto.Message   { return spec("stateful: {ports: [%s]}", items) }
+func volumes(items string) proto.Message { return spec("stateful: {}, volumes: [%s]", items) }
+func volume(fields string) proto.Message {
+	return volumes("{name: data, mount_path: /data, " + fields + "}")
+}
+func labelled(items string) proto.Message { return service("deployment: {labels: {%s}}", items) }
+func environment(fields string, args ...any) proto.Message {
+	return req("PutEnvironment", "name: staging, environment: {"+fields+"}", args...)
+}
+func gpuType(fields string) proto.Message    { return environment("gpu_types: {t4: {%s}}", fields) }
+func toleration(fields string) proto.Message { return gpuType("tolerations: [{" + fields + "}]") }
+func connection(fields string, args ...any) proto.Message {
+	return environment("cluster: {"+fields+"}", args...)
+}
+
+// badPaths gives every call bad names and bad paging.
+func badPaths() (table []refusal) {
+	bodies := map[string]string{"PutDeployment": "deployment: {spec: {image: model, job: {}}}", "PutEnvironment": "environment: {}"}
+	for _, m := range methods {
+		call := string(m.Name())
+		for _, field := range []string{"project", "environment", "name"} {
+			if m.inPath(field) {
+				table = append(table, refusal{req(call, "%s: Not_A_Name, %s", field, bodies[call]), field, "must be "})
+			}
+		}
+		if m.Input().Fields().ByName("page_size") != nil {
+			table = append(table, refusal{req(call, "page_size: -1"), "page_size", "greater than or equal to 0"})
+		}
+		if m.Input().Fields().ByName("page_token") != nil && call != "ListPods" { // Any text is a place among names.
+			table = append(table, refusal{req(call, "page_token: nonsense"), "page_token", "is not a next_page_token"})
+		}
+	}
+	return table
+}
+
+// badSpecs break the rules in spec.proto.
+var badSpecs = []refusal{
+	{spec(""), "spec", "needs exactly one of service, stateful and job"},
+	{spec("service: {}, job: {}"), "spec", "needs exactly one of"},
+	{req("PutDeployment", "deployment: {spec: {job: {}}}"), "spec.image", "is required"},
+	{service("deployment: {spec: {image: %s}}", "model:"+long(128)+"x"), "spec.image", "is not an image reference"},
+	{service("deployment: {spec: {image: 'https://example.com/model'}}"), "spec.image", "is not an image reference"},
+	{service("deployment: {spec: {image: example.com/Model}}"), "spec.image", `"example.com/Model" is not an image reference`},
+	{service("deployment: {spec: {image: example..com/model}}"), "spec.image", "is not an image reference"},
+	{service("deployment: {spec: {image: %s}}", long(513)), "spec.image", "at most 512"},
+	{job("command: [%s]", repeat(1001, "a")), "spec.command", "1000"},
+	{job("args: [%s]", repeat(1001, "a")), "spec.args", "1000"},
+	{job(`args: [a, "b\0"]`), "spec.args[1]", "NUL"},
+	{job("env: {%s}", repeat(1001, "A#: a")), "spec.env", "1000"},
+	{job("env: {1A: a}"), `spec.env["1A"]`, "not start with a digit"},
+	{job("env: {A=B: a}"), `spec.env["A=B"]`, "the name must be"},
+	{job("env: {A: %s}", long(65537)), `spec.env["A"]`, "65536 bytes"},
+	{job(`env: {A: "\0"}`), `spec.env["A"]`, "NUL"},
+	{spec("stateful: {}, progress_deadline: 9s"), "spec.progress_deadline", "9s is below the minimum of 10s"},
+	{spec("stateful: {}, progress_deadline: 24h1s"), "spec.progress_deadline", "24h1s is above the maximum of 24h"},
+	{spec("stateful: {}, progress_deadline: 1d"), "spec.progress_deadline", `"1d" is not a duration`},
+
+	{job("resources: {cpu: lots}"), "spec.resources.cpu", `"lots" is not an amount of CPU`},
+	{job("resources: {cpu: '0'}"), "spec.resources.cpu", "above zero"},
+	{job("resources: {cpu: '-1'}"), "spec.resources.cpu", "above zero"},
+	{job("resources: {cpu: '0.0001'}"), "spec.resources.cpu", "is not an amount of CPU"},
+	{job(`resources: {cpu: "1\n"}`), "spec.resources.cpu", "is not an amount of CPU"},
+	{job("resources: {cpu_limit: 1Gi}"), "spec.resources.cpu_limit", "is not an amount of CPU"},
+	{job("resources: {memory: '512'}"), "spec.resources.memory", `"512" is not a size`},
+	{job("resources: {memory: 512m}"), "spec.resources.memory", "is not a size"},
+	{job("resources: {memory: 0Gi}"), "spec.resources.memory", "above zero"},
+	{job("resources: {memory_limit: 1GB}"), "spec.resources.memory_limit", "is not a size"},
+	{job("resources: {gpu: -1}"), "spec.resources.gpu", "1024"},
+	{job("resources: {gpu_type: %s}", long(64)), "spec.resources.gpu_type", "at most 63"},
+
+	{volumes(repeat(21, "{name: v#, mount_path: /v#, size: 1Gi}")), "spec.volumes", "20"},
+	{volumes("{mount_path: /data, size: 1Gi}"), "spec.volumes[0].name", "is required"},
+	{volumes("{name: " + long(64) + ", mount_path: /data, size: 1Gi}"), "spec.volumes[0].name", "at most 63"},
+	{volumes("{name: data, size: 1Gi}"), "spec.volumes[0].mount_path", "is required"},
+	{volumes("{name: data, mount_path: data, size: 1Gi}"), "spec.volumes[0].mount_path", "must be an absolute path"},
+	{volumes("{name: data, mount_path: /, size: 1Gi}"), "spec.volumes[0].mount_path", "other than /"},
+	{volumes("{name: data, mount_path: /a/../b, size: 1Gi}"), "spec.volumes[0].mount_path", `".."`},
+	{volume(""), "spec.volumes[0].size", "is required"},
+	{volume("size: big"), "spec.volumes[0].size", "is not a size"},
+	{volume("size: 1Gi, storage_class: Fast"), "spec.volumes[0].storage_class", notAnObject},
+
+	{probe(""), "spec.probes.readiness", "needs exactly one of path, tcp, grpc and command"},
+	{probe("tcp: true, grpc: true"), "spec.probes.readiness", "needs exactly one of"},
+	{probe("path: healthz"), "spec.probes.readiness.path", "must start with /"},
+	{probe("command: [%s]", repeat(101, "a")), "spec.probes.readiness.command", "100"},
+	{probe("tcp: true, port: 65536"), "spec.probes.readiness.port", "65535"},
+	{probe("tcp: true, initial_delay: -1s"), "spec.probes.readiness.initial_delay", "is not a duration"},
+	{probe("tcp: true, initial_delay: 25h"), "spec.probes.readiness.initial_delay", "above the maximum"},
+	{probe("tcp: true, period: 0s"), "spec.probes.readiness.period", "below the minimum"},
+	{probe("tcp: true, period: 61m"), "spec.probes.readiness.period", "above the maximum"},
+	{probe("tcp: true, timeout: 500ms"), "spec.probes.readiness.timeout", "is not a duration"},
+	{probe("tcp: true, timeout: 2h"), "spec.probes.readiness.timeout", "above the maximum"},
+	{probe("tcp: true, failure_threshold: 0"), "spec.probes.readiness.failure_threshold", "greater than or equal to 1"},
+
+	{fresh("service: {port: 0}"), "spec.service.port", "65535"},
+	{fresh("service: {protocol: gRPC}"), "spec.service.protocol", `"gRPC" is not one of http, grpc; did you mean "grpc"?`},
+	{fresh("service: {visibility: cluster-local}"), "spec.service.visibility", `did you mean "cluster_local"?`},
+	{fresh("service: {min_replicas: -1}"), "spec.service.min_replicas", "10000"},
+	{fresh("service: {max_replicas: 0}"), "spec.service.max_replicas", "10000"},
+	{fresh("service: {initial_replicas: 10001}"), "spec.service.initial_replicas", "10000"},
+	{fresh("service: {autoscaling: {metric: load}}"), "spec.service.autoscaling.metric", "is not one of concurrency, rps, cpu, memory"},
+	{fresh("service: {autoscaling: {target: 0}}"), "spec.service.autoscaling.target", "0.01"},
+	{fresh("service: {autoscaling: {window: 5s}}"), "spec.service.autoscaling.window", "below the minimum of 6s"},
+	{fresh("service: {autoscaling: {window: 2h}}"), "spec.service.autoscaling.window", "above the maximum of 1h"},
+
+	{spec("stateful: {replicas: -1}"), "spec.stateful.replicas", "10000"},
+	{ports(repeat(51, "{name: p#, port: 1#}")), "spec.stateful.ports", "50"},
+	{ports("{name: HTTP, port: 80}"), "spec.stateful.ports[0].name", notAName},
+	{ports("{name: " + long(16) + ", port: 80}"), "spec.stateful.ports[0].name", "at most 15"},
+	{ports("{name: a--b, port: 80}"), "spec.stateful.ports[0].name", "--"},
+	{ports("{name: http}"), "spec.stateful.ports[0].port", "65535"},
+	{ports("{name: http, port: 80, target_port: 0}"), "spec.stateful.ports[0].target_port", "65535"},
+	{ports("{name: http, port: 80, protocol: sctp}"), "spec.stateful.ports[0].protocol", "is not one of tcp, udp"},
+
+	{fresh("job: {completions: 0}"), "spec.job.completions", "100000"},
+	{fresh("job: {parallelism: 0}"), "spec.job.parallelism", "10000"},
+	{fresh("job: {retries: 1001}"), "spec.job.retries", "1000"},
+	{fresh("job: {deadline: 0s}"), "spec.job.deadline", "below the minimum of 1s"},
+	{fresh("job: {ttl: 9999999999h}"), "spec.job.ttl", "is not a duration"},
+}
+
+// badDeployments have a bad name or labels, or break a limit or a rule between fields.
+var badDeployments = []refusal{
+	{req("PutDeployment", "deployment: {}"), "spec", "is required"},
+	{service("name: 1st"), "name", "start with a letter"},
+	{service("name: %s", long(53)), "name", "at most 52"},
+	{service("name: db-headless"), "name", "must not end in -headless"},
+	{service("deployment: {name: other}"), "name", `is "other" in the body but "app" in the path`},
+	{service("deployment: {project: other}"), "project", "in the body"},
+	{service("deployment: {environment: other}"), "environment", "in the body"},
+	{labelled(repeat(65, "k#: v")), "labels", "64"},
+	{labelled(`"": v`), `labels[""]`, "at least 1"},
+	{labelled("a b: v"), `labels["a b"]`, notALabelKey},
+	{labelled("team: a b"), `labels["team"]`, notALabel},
+	{labelled("berth.dev/project: other"), `labels["berth.dev/project"]`, "is reserved"},
+	{labelled("serving.knative.dev/service: v"), `labels["serving.knative.dev/service"]`, "is reserved"},
+	{labelled("job-name: v"), `labels["job-name"]`, "is reserved"},
+
+	{job("resources: {cpu: 9500m}"), "spec.resources.cpu", `9500m is above the limit of 8 in environment "staging"`},
+	{job("resources: {cpu_limit: '8.001'}"), "spec.resources.cpu_limit", "above the limit of 8"},
+	{job("resources: {memory: 18G}"), "spec.resources.memory", "18G is above the limit of 16Gi"},
+	{job("resources: {memory_limit: 16385Mi}"), "spec.resources.memory_limit", "above the limit of 16Gi"},
+	{job("resources: {gpu: 3}"), "spec.resources.gpu", "3 is above the limit of 2"},
+	{job("resources: {gpu: 1, gpu_type: A100}"), "spec.resources.gpu_type", `which has ["a100"]; did you mean "a100"?`},
+	{fresh("service: {min_replicas: 21}"), "spec.service.min_replicas", "above the limit of 20"},
+	{fresh("service: {max_replicas: 21}"), "spec.service.max_replicas", "above the limit of 20"},
+	{fresh("service: {initial_replicas: 21}"), "spec.service.initial_replicas", "above the limit of 20"},
+	{spec("stateful: {replicas: 21}"), "spec.stateful.replicas", "above the limit of 20"},
+	{fresh("job: {parallelism: 21}"), "spec.job.parallelism", "above the limit of 20"},
+
+	{spec("job: {}"), "spec.job", "is of kind stateful, which cannot change"},
+	{job("resources: {cpu: '2', cpu_limit: 1500m}"), "spec.resources.cpu_limit", "1500m is below the cpu of 2"},
+	{job("resources: {memory: 1Gi, memory_limit: 1G}"), "spec.resources.memory_limit", "1G is below the memory of 1Gi"},
+	{job("env: {%s}", repeat(5, "A#: "+long(60000))), "spec", "the limit is 256 KiB"},
+	{job("progress_deadline: 1m"), "spec.progress_deadline", "does not apply to a job"},
+	{job("volumes: [{name: data, mount_path: /data, size: 1Gi}]"), "spec.volumes", "not for a job"},
+	{probe("tcp: true"), "spec.probes.readiness.port", "is required"},
+	{fresh("service: {min_replicas: 3, max_replicas: 2}"), "spec.service.min_replicas", "3 is above the max_replicas of 2"},
+	{fresh("service: {initial_replicas: 3, max_replicas: 2}"), "spec.service.initial_replicas", "3 is above the max_replicas of 2"},
+	{fresh("service: {min_replicas: 0, autoscaling: {metric: cpu}}"), "spec.service.min_replicas", "cannot scale to zero"},
+	{fresh("service: {initial_replicas: 0, autoscaling: {metric: memory}}"), "spec.service.initial_replicas", "at least 1"},
+	{fresh("service: {port: 8012}"), "spec.service.port", "8012 is taken by Knative"},
+	{fresh("service: {}, env: {PORT: '80'}"), `spec.env["PORT"]`, "is set by Knative"},
+	{fresh("service: {}, env: {K_SERVICE: a}"), `spec.env["K_SERVICE"]`, "is set by Knative"},
+	{volumes(repeat(2, "{name: v, mount_path: /v#, size: 1Gi}")), "spec.volumes[1].name", "v is also that of spec.volumes[0]"},
+	{volumes("{name: a, mount_path: /v, size: 1Gi}, {name: b, mount_path: /v/, size: 1Gi}"), "spec.volumes[1].mount_path", "is also that of"},
+	{ports(repeat(2, "{name: p, port: 8#}")), "spec.stateful.ports[1].name", "is also that of"},
+	{ports(repeat(2, "{name: p#, port: 80, target_port: 808#}")), "spec.stateful.ports[1].port", "80/tcp is also that of"},
+}
+
+var badEnvironments = []refusal{
+	{with(environment(""), "name: %s", long(64)), "name", "at most 63"},
+	{environment("name: other"), "name", "in the body"},
+	{environment("description: %s", long(1001)), "description", "at most 1000"},
+	{environment("namespace_template: shared"), "namespace_template", "must contain {project}"},
+	{environment("namespace_template: '{project}-{env}'"), "namespace_template", "otherwise only {environment}"},
+	{environment("ingress: {port: 65536}"), "ingress.port", "65535"},
+	{environment("ingress: {scheme: ftp}"), "ingress.scheme", "is not one of http, https"},
+	{environment("defaults: {resources: {gpu: 1}}"), "defaults.resources", "cannot have a default for gpu"},
+	{environment("defaults: {resources: {gpu_type: t4}}"), "defaults.resources.gpu_type", "which has none"},
+	{environment("defaults: {resources: {cpu: '2'}}, limits: {cpu: '1'}"), "defaults.resources.cpu", "above the limit of 1"},
+	{environment("defaults: {max_replicas: -1}"), "defaults.max_replicas", "10000"},
+	{environment("defaults: {max_replicas: 3}, limits: {replicas: 2}"), "defaults.max_replicas", "above the limit of 2"},
+	{environment("defaults: {progress_deadline: 1s}"), "defaults.progress_deadline", "below the minimum"},
+	{environment("defaults: {progress_deadline: 25h}"), "defaults.progress_deadline", "above the maximum"},
+	{environment("defaults: {storage_class: Fast}"), "defaults.storage_class", notAnObject},
+	{environment("limits: {cpu: lots}"), "limits.cpu", "is not an amount of CPU"},
+	{environment("limits: {memory: much}"), "limits.memory", "is not a size"},
+	{environment("limits: {gpu: -1}"), "limits.gpu", "greater than or equal to 0"},
+	{environment("limits: {replicas: 0}"), "limits.replicas", "greater than or equal to 1"},
+	{environment("gpu_types: {%s}", repeat(101, "t#: {}")), "gpu_types", "100"},
+	{environment(`gpu_types: {"": {}}`), `gpu_types[""]`, "at least 1"},
+	{environment("gpu_types: {a b: {}}"), `gpu_types["a b"]`, notALabel},
+	{gpuType("resource: gpu"), `gpu_types["t4"].resource`, "must have its vendor's prefix"},
+	{gpuType("resource: a/b/c"), `gpu_types["t4"].resource`, notALabelKey},
+	{gpuType("node_selector: {" + repeat(21, "k#: v") + "}"), `gpu_types["t4"].node_selector`, "20"},
+	{gpuType(`node_selector: {"": v}`), `gpu_types["t4"].node_selector[""]`, "at least 1"},
+	{gpuType("node_selector: {a b: v}"), `gpu_types["t4"].node_selector["a b"]`, notALabelKey},
+	{gpuType("node_selector: {k: a b}"), `gpu_types["t4"].node_selector["k"]`, notALabel},
+	{gpuType("tolerations: [" + repeat(21, "{key: k}") + "]"), `gpu_types["t4"].tolerations`, "20"},
+	{toleration(""), `gpu_types["t4"].tolerations[0].key`, "is required"},
+	{toleration("key: a b"), `gpu_types["t4"].tolerations[0].key`, notALabelKey},
+	{toleration("key: k, value: a b"), `gpu_types["t4"].tolerations[0].value`, notALabel},
+	{toleration("key: k, operator: Exists"), `gpu_types["t4"].tolerations[0].operator`, `did you mean "exists"?`},
+	{toleration("key: k, effect: NoSchedule"), `gpu_types["t4"].tolerations[0].effect`, `did you mean "no_schedule"?`},
+	{toleration("key: k, operator: exists, value: v"), `gpu_types["t4"].tolerations[0]`, "takes no value"},
+}
+
+var badConnections = []refusal{
+	{with(environment(""), "name: new"), "cluster", "is required"},
+	{connection("token: t"), "cluster.server", "must be an https URL"},
+	{connection("token: t, server: 'http://127.0.0.1:1'"), "cluster.server", "must be an https URL"},
+	{connection("token: t, server: 'https://me:pw@127.0.0.1:1'"), "cluster.server", "must not have a user"},
+	{connection("token: t, server: 'https://127.0.0.1:1/%s'", long(2048)), "cluster.server", "at most 2048"},
+	{connection("token: t, server: 'https://127.0.0.1:1/%s'", wide(1500)), "cluster.server", "at most 2048"},
+	{connection(nowhere), "cluster.token", "is required for a new or changed connection"},
+	{connection(nowhere + ", token: Bearer t"), "cluster.token", "must be one word"},
+	{connection(nowhere+", token: %s", long(16385)), "cluster.token", "16384 bytes"},
+	{connection(nowhere + ", token: t, ca_certificate: text"), "cluster.ca_certificate", "must be PEM certificates"},
+	{connection(nowhere+", token: t, ca_certificate: %s", long(262145)), "cluster.ca_certificate", "262144 bytes"},
+	{connection(nowhere + ", token: t, tls_server_name: a b"), "cluster.tls_server_name", notAnObject},
+	{connection(nowhere + ", token: t, context: c"), "cluster.context", "needs kubeconfig"},
+	{connection(nowhere + ", token: t, credential_profile: p"), "cluster.token", "cannot be set with credential_profile"},
+	{connection(nowhere + ", credential_profile: p"), "cluster.credential_profile", "is not among the server's profiles"},
+	{connection(nowhere+", credential_profile: %s", long(64)), "cluster.credential_profile", "at most 63"},
+	{connection(nowhere + ", in_cluster: true"), "cluster.in_cluster", "cannot be set with any other field"},
+	{connection("in_cluster: true"), "cluster.in_cluster", "needs the Berth server to run in a pod"},
+
+	{connection("kubeconfig: %s", long(524289)), "cluster.kubeconfig", "524288 bytes"},
+	{connection("kubeconfig: /home/me/.kube/config"), "cluster.kubeconfig", "is not the text of a kubeconfig"},
+	{connection("kubeconfig: '{}'"), "cluster.kubeconfig", "has no contexts"},
+	{connection("kubeconfig: '{contexts: [{name: a, context: {cluster: b}}]}'"), "cluster.kubeconfig", "names a cluster that it does not have"},
+	{connection("kubeconfig: '{contexts: [{name: a}, {name: b}]}'"), "cluster.context", "has several contexts"},
+	{with(kubeconfig(nowhere, "token: t"), "environment: {cluster: {context: mian}}"), "cluster.context", `did you mean "main"?`},
+	{with(kubeconfig(nowhere, "token: t"), "environment: {cluster: {token: t}}"), "cluster.token", "cannot be set with kubeconfig"},
+	{kubeconfig(nowhere, ""), "cluster.kubeconfig", "neither a token nor a client certificate"},
+	{kubeconfig(nowhere, "username: me, password: pw"), "cluster.kubeconfig", "username and password"},
+	{kubeconfig(nowhere, "token: t, as: admin"), "cluster.kubeconfig", "impersonates"},
+	{kubeconfig(nowhere, "client-key-data: a2V5"), "cluster.kubeconfig", "are not a pair"},
+	{kubeconfig(nowhere+", proxy-url: 'http://127.0.0.1:1'", "token: t"), "cluster.kubeconfig", "proxy-url"},
+	{kubeconfig("server: 'http://127.0.0.1:1'", "token: t"), "cluster.kubeconfig", "its server must be an https URL"},
+	// What a kubeconfig fills in is held to the same rules, or a GET could not be PUT back.
+	{kubeconfig("server: 'https://127.0.0.1:1/"+wide(1500)+"'", "token: t"), "cluster.kubeconfig", "its server must be at most 2048"},
+	{kubeconfig(nowhere+", tls-server-name: a b", "token: t"), "cluster.kubeconfig", "its tls_server_name " + notAnObject},
+}
+
+var badOthers = []refusal{
+	{req("PutProject", "name: %s", long(64)), "name", "at most 63"},
+	{req("PutProject", "project: {name: other}"), "name", "in the body"},
+	{req("PutProject", "project: {description: %s}", long(1001)), "description", "at most 1000"},
+	{req("PutProject", `project: {description: "\0"}`), "description", "NUL"},
+	{req("CreateToken", ""), "name", "is required"},
+	{req("CreateToken", "name: %s", long(64)), "name", "at most 63"},
+	{req("CreateToken", "name: bootstrap"), "name", "stands for the token in the server's configuration"},
+	{req("CreateToken", "name: ci, ttl: 0s"), "ttl", "below the minimum"},
+	{req("GetDeployment", "project: '-'"), "project", notAName},
+	{req("GetRevision", "number: -1"), "number", "greater than or equal to 1"},
+	{req("GetRun", `id: "\0"`), "id", "NUL"},
+	{req("DeleteDeployment", "abandon: true, volumes: true"), "volumes", "cannot be set with abandon"},
+	{req("ListDeployments", "phase: redy"), "phase", `did you mean "ready"?`},
+	{req("ListDeployments", "kind: jobs"), "kind", `did you mean "job"?`},
+	{req("ListDeployments", "label_selector: a b"), "label_selector", "found 'b'"},
+	{req("ListDeployments", "label_selector: a>1"), "label_selector", "compares numbers"},
+	{req("ListDeployments", "label_selector: %s", long(4097)), "label_selector", "at most 4096"},
+	{req("WatchDeployments", "label_selector: a b"), "label_selector", "found 'b'"},
+	{req("WatchDeployments", "label_selector: %s", long(4097)), "label_selector", "at most 4096"},
+	{req("WatchDeployments", "name: App"), "name", notAName},
+	{req("WaitDeployment", "timeout: 0s"), "timeout", "below the minimum"},
+	{req("WaitDeployment", "timeout: 2h"), "timeout", "above the maximum"},
+	{req("StreamLogs", "tail: -1"), "tail", "greater than or equal to 0"},
+	{req("StreamLogs", "since: yesterday"), "since", "is neither a duration"},
+	{req("StreamLogs", "since: %s", long(65)), "since", "at most 64"},
+	{req("StreamLogs", "previous: true, follow: true"), "previous", "cannot be set with follow"},
+	{req("StreamLogs", "container: a b"), "container", notAnObject},
+	{req("StreamLogs", "pod: a/b"), "pod", notAnObject},
+	{req("StreamLogs", "run: a b"), "run", notALabel},
+	{req("StreamLogs", "run: apply-1"), "run", "only a job has runs"},
+}
+
+// kubeconfig returns the PUT of staging with a kubeconfig that has those fields.
+func kubeconfig(cluster, user string) proto.Message {
+	return connection("kubeconfig: %q", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: main,
+		contexts: [{name: main, context: {cluster: c, user: u}}], clusters: [{name: c, cluster: {%s}}], users: [{name: u, user: {%s}}]}`, cluster, user))
+}
+
+// wide returns n characters of three bytes, which do not compress.
+func wide(n int) string {
+	runes := make([]rune, n)
+	for i := range runes {
+		runes[i] = 0x4e00 + rune(i*i*31%20011)
+	}
+	return string(runes)
+}
