@@ -46,6 +46,10 @@ func (s *sandbox) loadSettings() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("reading %s: %w", s.dir.settings(), err)
 	}
+	if _, err := os.Stat(s.dir.postgres()); err == nil && saved == nil {
+		return fmt.Errorf("%s is missing, and held the keys to the database: restore it, or start afresh with `berth-sandbox reset --dir %s`",
+			s.dir.settings(), shellQuote(string(s.dir)))
+	}
 
 	p := &s.settings.Ports
 	for _, port := range []*int{&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres} {

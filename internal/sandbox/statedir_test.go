@@ -65,3 +65,11 @@ func TestSettingsAreKeptButForATakenPort(t *testing.T) {
 	want.Ports.Ingress = s.settings.Ports.Ingress
 	assert.Equal(t, want, s.settings)
 }
+
+func TestADatabaseWithoutItsSettingsIsRefused(t *testing.T) {
+	s := newTestSandbox(t)
+	require.NoError(t, os.Mkdir(s.dir.postgres(), 0o700))
+
+	assert.ErrorContains(t, s.loadSettings(), "settings.json is missing")
+	assert.NoFileExists(t, s.dir.settings())
+}
