@@ -63,7 +63,7 @@ type directory string
 
 // newDirectory returns a directory whose sandbox keeps off the default ports.
 func newDirectory(t *testing.T) directory {
-	path, err := os.MkdirTemp("/var/tmp", "berth-test-")
+	path, err := os.MkdirTemp("/var/tmp", "berth-test-") //nolint:usetesting // /tmp is often in memory, and images are large.
 	require.NoError(t, err)
 	d := directory(path)
 	require.NoError(t, os.WriteFile(d.join("sandbox.lock"), nil, 0o600))

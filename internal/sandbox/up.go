@@ -26,7 +26,7 @@ func Up(ctx context.Context, dir string, options Options, report *progress.Repor
 		return context.Cause(ctx)
 	})
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // The error is only the interrupt that the user sent.
 	}
 	return err
 }

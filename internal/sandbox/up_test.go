@@ -104,8 +104,7 @@ func TestExecPassesOnTheExitCodeAndCleansUp(t *testing.T) {
 }
 
 func TestSudoIsAnnouncedBeforeItAsks(t *testing.T) {
-	// Not t.TempDir, which another user could not enter.
-	home, err := os.MkdirTemp("", "berth-user-")
+	home, err := os.MkdirTemp("", "berth-user-") //nolint:usetesting // Another user could not enter t.TempDir.
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(home)) })
 	const setUp = `mkdir -p state/node/data bin && touch state/sandbox.lock &&
