@@ -80,6 +80,7 @@ func TestGRPCRefusesWhatRESTCannotSend(t *testing.T) {
 		) {
 			_ = r.check(f)
 		}
+		f.refused(job("args: [%s]", long(2<<20)), codes.ResourceExhausted, "larger than max")
 	})
 }
 
