@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	psa "k8s.io/pod-security-admission/api"
@@ -112,10 +113,19 @@ func (c *Controller) write(ctx context.Context, object workload.Object) (workloa
 	return resourceOf(object).decode(raw)
 }
 
-// patch changes single fields of the very object that was seen.
-func (c *Controller) patch(ctx context.Context, live workload.Object, spec string) error {
-	body := fmt.Appendf(nil, `{"metadata": {"uid": %q, "resourceVersion": %q}, "spec": %s}`, live.GetUID(), live.GetResourceVersion(), spec)
-	_, err := c.clientFor(live).Patch(ctx, live.GetName(), types.MergePatchType, body, metav1.PatchOptions{FieldManager: fieldManager})
+// patch sets one field of the very object that was seen.
+func (c *Controller) patch(ctx context.Context, live workload.Object, value any, path ...string) error {
+	change := &unstructured.Unstructured{}
+	change.SetUID(live.GetUID())
+	change.SetResourceVersion(live.GetResourceVersion())
+	if err := unstructured.SetNestedField(change.Object, value, path...); err != nil {
+		return err
+	}
+	body, err := change.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	_, err = c.clientFor(live).Patch(ctx, live.GetName(), types.MergePatchType, body, metav1.PatchOptions{FieldManager: fieldManager})
 	return classify("change "+describe(live), err)
 }
 

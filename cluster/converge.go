@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,17 +17,43 @@ import (
 	"github.com/berth-ml/berth/cluster/internal/workload"
 )
 
+// A Step is the result of Converge.
+type Step struct {
+	Status *berthv1.DeploymentStatus
+	// Again, if not zero, is when there is more to do although nothing has changed.
+	Again time.Time
+}
+
 // Converge moves a service or stateful deployment one step towards its
-// revision, and returns its status. It never waits, and it makes no request if
-// the snapshot already has what is wanted.
+// revision. It never waits, and it makes no request if the snapshot already has
+// what is wanted.
 func (c *Controller) Converge(
 	ctx context.Context, environment *berthv1.Environment, deployment *berthv1.Deployment, revision *berthv1.Revision, snapshot *Snapshot, now time.Time,
-) (*berthv1.DeploymentStatus, error) {
+) (step Step, err error) {
 	w, kind := c.workload(deployment, revision), kinds[deployment.GetKind()]
-	if err := c.carryOut(ctx, w, snapshot, kind.Plan(w, snapshot.live)); err != nil {
-		return nil, err
+	plan := kind.Plan(w, snapshot.live)
+	if err := c.carryOut(ctx, w, snapshot, plan); err != nil {
+		return Step{}, err
 	}
-	return rollout.Status(w, environment, kind.Observe(w, snapshot.live, now), now), nil
+	if step.Again, err = c.annotate(ctx, w, plan.Annotate, now); err != nil {
+		return Step{}, err
+	}
+	step.Status = rollout.Status(w, environment, kind.Observe(w, snapshot.live, now), now)
+	return step, nil
+}
+
+// annotate sets the annotations that are due, and returns when the next is.
+func (c *Controller) annotate(ctx context.Context, w workload.Workload, annotations []workload.Annotation, now time.Time) (next time.Time, err error) {
+	for _, a := range annotations {
+		switch {
+		case !w.Owns(a.Object):
+		case !now.Before(a.NotBefore):
+			err = errors.Join(err, c.patch(ctx, a.Object, a.Value, "metadata", "annotations", a.Key))
+		case next.IsZero() || a.NotBefore.Before(next):
+			next = a.NotBefore
+		}
+	}
+	return next, err
 }
 
 func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot *Snapshot, plan workload.Plan) error {
@@ -58,7 +85,7 @@ func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot
 	}
 	for name, size := range plan.Grow {
 		claim := workload.Find[*corev1.PersistentVolumeClaim](snapshot.live, name)
-		if err := c.patch(ctx, claim, fmt.Sprintf(`{"resources": {"requests": {"storage": %q}}}`, size.String())); err != nil {
+		if err := c.patch(ctx, claim, size.String(), "spec", "resources", "requests", "storage"); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ type resource struct {
 var resources = map[reflect.Type]resource{}
 
 var (
-	namespaces       = register[corev1.Namespace](corev1.SchemeGroupVersion, "namespaces")
+	_                = register[corev1.Namespace](corev1.SchemeGroupVersion, "namespaces")
 	pods             = register[corev1.Pod](corev1.SchemeGroupVersion, "pods")
 	events           = register[corev1.Event](corev1.SchemeGroupVersion, "events")
 	services         = register[corev1.Service](corev1.SchemeGroupVersion, "services")

@@ -67,7 +67,7 @@ func (e *Execution) Release(ctx context.Context) error {
 	if e.job == nil || !ptr.Deref(e.job.Spec.Suspend, false) {
 		return nil
 	}
-	return e.controller.patch(ctx, e.job, `{"suspend": false}`)
+	return e.controller.patch(ctx, e.job, false, "spec", "suspend")
 }
 
 // Status returns the status of a run whose Job has been created.

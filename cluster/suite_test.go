@@ -81,7 +81,8 @@ func (s *clusterSuite) read(w workload.Workload) *cluster.Snapshot {
 }
 
 func (s *clusterSuite) convergeFrom(snapshot *cluster.Snapshot, w workload.Workload) (*berthv1.DeploymentStatus, error) {
-	return s.controller.Converge(s.ctx(), s.environment, w.Deployment, w.Revision, snapshot, fixture.Now)
+	step, err := s.controller.Converge(s.ctx(), s.environment, w.Deployment, w.Revision, snapshot, fixture.Now)
+	return step.Status, err
 }
 
 func (s *clusterSuite) converge(w workload.Workload) error {

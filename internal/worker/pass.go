@@ -74,7 +74,11 @@ func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	if err != nil {
 		return nil, databaseError{fmt.Errorf("read revision %d: %w", d.GetRevision(), err)}
 	}
-	return p.controller.Converge(ctx, p.environment, d, revision, snapshot, p.now)
+	step, err := p.controller.Converge(ctx, p.environment, d, revision, snapshot, p.now)
+	if !step.Again.IsZero() {
+		p.queue.AddAfter(store.KeyOf(d), step.Again.Sub(p.now))
+	}
+	return step.Status, err
 }
 
 func (p *pass) snapshot(ctx context.Context) (*cluster.Snapshot, error) {

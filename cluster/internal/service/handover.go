@@ -55,11 +55,11 @@ func (h handover) traffic() []servingv1.TrafficTarget {
 }
 
 func (h handover) candidateReady() bool {
-	if h.candidate == nil || !h.candidate.IsReady() {
+	if h.candidate == nil || !h.candidate.IsReady() || !h.isHeld() {
 		return false
 	}
 	// Under the HPA, Knative calls a revision ready when its pods exist and one
-	// is ready. The autoscaler may also have let some go since.
+	// is ready. The autoscaler may also have let some go before they were held.
 	pods := h.pods(h.name)
 	return pod.CountReady(pods) >= min(h.initialScale(), max(int32(len(pods)), desiredReplicas(h.candidate)))
 }

@@ -3,6 +3,7 @@ package service_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,7 +59,12 @@ func (k *knative) apply(w workload.Workload) map[int32]int64 {
 	}
 	k.service = next
 	if template := next.Spec.Template; k.revisions[w.Revision.Number] == nil {
-		k.revisions[w.Revision.Number] = &servingv1.Revision{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+		k.revisions[w.Revision.Number] = &servingv1.Revision{ObjectMeta: *template.ObjectMeta.DeepCopy(), Spec: template.Spec}
+	}
+	for _, a := range kind.Plan(w, k.live()).Annotate {
+		if !fixture.Now.Before(a.NotBefore) {
+			a.Object.GetAnnotations()[a.Key] = a.Value
+		}
 	}
 	traffic := map[int32]int64{}
 	for _, target := range next.Spec.Traffic {
@@ -85,7 +91,10 @@ func (k *knative) report(number int32, ready corev1.ConditionStatus, reason stri
 // route moves the traffic to where the service asks for it.
 func (k *knative) route() {
 	k.service.Status.Traffic, k.service.Status.URL = k.service.Spec.Traffic, apis.HTTP("scorer.example")
-	k.service.Status.Conditions = duckv1.Conditions{{Type: apis.ConditionReady, Status: corev1.ConditionTrue}}
+	k.service.Status.Conditions = duckv1.Conditions{
+		{Type: apis.ConditionReady, Status: corev1.ConditionTrue},
+		{Type: servingv1.ServiceConditionRoutesReady, Status: corev1.ConditionTrue, LastTransitionTime: apis.VolatileTime{Inner: metav1.NewTime(fixture.Now)}},
+	}
 }
 
 func (k *knative) observe(w workload.Workload) workload.Progress {
@@ -119,6 +128,28 @@ func TestAnUpdateTakesOverWhenAsManyAreReadyAsServe(t *testing.T) {
 	k.route()
 	assert.True(t, k.observe(update).Done)
 	assert.EqualValues(t, 2, k.observe(update).ServingRevision)
+}
+
+func TestTheInitialScaleIsHeldUntilTheAutoscalerHasSeenTheLoad(t *testing.T) {
+	k, update := servingThree(), fixture.Workload(2, "service: {autoscaling: {window: 30s}}")
+	k.apply(update)
+	held := k.revisions[2].Annotations
+	assert.Equal(t, "3", held[autoscaling.MinScaleAnnotationKey])
+	assert.Empty(t, kind.Plan(update, k.live()).Annotate)
+
+	k.run(2, fixture.Ready, fixture.Ready, fixture.Ready)
+	k.report(2, corev1.ConditionTrue, "")
+	held[autoscaling.MinScaleAnnotationKey] = "0"
+	assert.Equal(t, map[int32]int64{1: 100, 2: 0}, k.apply(update), "traffic waits for the hold")
+	assert.Equal(t, map[int32]int64{2: 100}, k.apply(update))
+
+	k.route()
+	release := []workload.Annotation{{Object: k.revisions[2], Key: autoscaling.MinScaleAnnotationKey, Value: "0", NotBefore: fixture.Now.Add(30 * time.Second)}}
+	assert.Equal(t, release, kind.Plan(update, k.live()).Annotate)
+	assert.Equal(t, release, kind.Plan(revision(3), k.live()).Annotate, "also when a newer revision has come")
+
+	held[autoscaling.MinScaleAnnotationKey] = "0"
+	assert.Empty(t, kind.Plan(update, k.live()).Annotate)
 }
 
 func TestAFailedUpdateLeavesThePreviousRevisionServing(t *testing.T) {

@@ -36,7 +36,7 @@ func (Kind) Plan(w workload.Workload, live workload.Live) workload.Plan {
 	if w.Spec().GetService().GetVisibility() == "cluster_local" {
 		service.Labels[networking.VisibilityLabelKey] = serving.VisibilityClusterLocal
 	}
-	return workload.Plan{Apply: []workload.Object{service}, Inherit: keepTemplate}
+	return workload.Plan{Apply: []workload.Object{service}, Inherit: keepTemplate, Annotate: h.holds()}
 }
 
 // keepTemplate lets traffic move. An apply replaces the containers as a whole,
@@ -82,6 +82,7 @@ func scaling(spec *berthv1.Spec) map[string]string {
 		autoscaling.MetricAnnotationKey:   goal.GetMetric(),
 		autoscaling.TargetAnnotationKey:   strconv.FormatFloat(target, 'f', -1, 64),
 		autoscaling.MinScaleAnnotationKey: strconv.Itoa(int(service.GetMinReplicas())),
+		annotationMinReplicas:             strconv.Itoa(int(service.GetMinReplicas())),
 		autoscaling.MaxScaleAnnotationKey: strconv.Itoa(int(service.GetMaxReplicas())),
 	}
 	if goal.GetWindow() != "" {

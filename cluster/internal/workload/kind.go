@@ -37,6 +37,15 @@ type Plan struct {
 	Evict []Object
 	// Grow gives claims, by name, a larger size.
 	Grow map[string]resource.Quantity
+	// Annotate changes objects that a controller has derived from Berth's.
+	Annotate []Annotation
+}
+
+// An Annotation is to be set on a live object, now or later.
+type Annotation struct {
+	Object     Object
+	Key, Value string
+	NotBefore  time.Time
 }
 
 // Progress is how far a revision has got.

@@ -18,6 +18,7 @@ spec:
         autoscaling.knative.dev/metric: cpu
         autoscaling.knative.dev/min-scale: "1"
         autoscaling.knative.dev/target: "80"
+        berth.dev/min-replicas: "1"
         serving.knative.dev/progress-deadline: 10m
       labels:
         berth.dev/deployment: scorer
@@ -26,7 +27,7 @@ spec:
         berth.dev/project: demo
         berth.dev/revision: "1"
         berth.dev/uid: uid-1
-      name: scorer-1-b49b9
+      name: scorer-1-37efe
     spec:
       containers:
       - image: hello:1
@@ -45,4 +46,4 @@ spec:
   traffic:
   - latestRevision: false
     percent: 100
-    revisionName: scorer-1-b49b9
+    revisionName: scorer-1-37efe

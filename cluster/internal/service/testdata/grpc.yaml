@@ -20,6 +20,7 @@ spec:
         autoscaling.knative.dev/min-scale: "2"
         autoscaling.knative.dev/target: "0.5"
         autoscaling.knative.dev/window: 30s
+        berth.dev/min-replicas: "2"
         serving.knative.dev/progress-deadline: 10m
       labels:
         berth.dev/deployment: scorer
@@ -28,7 +29,7 @@ spec:
         berth.dev/project: demo
         berth.dev/revision: "1"
         berth.dev/uid: uid-1
-      name: scorer-1-7f320
+      name: scorer-1-1bf83
     spec:
       containers:
       - image: hello:1
@@ -47,4 +48,4 @@ spec:
   traffic:
   - latestRevision: false
     percent: 100
-    revisionName: scorer-1-7f320
+    revisionName: scorer-1-1bf83
