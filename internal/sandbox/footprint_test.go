@@ -31,7 +31,7 @@ type hostProcess struct {
 
 var nodeCgroup = regexp.MustCompile(`berth-[0-9a-f]{12}`)
 
-func (r *running) footprint(t *testing.T) footprint {
+func (r *running) footprint(t testing.TB) footprint {
 	all := hostProcesses(t)
 	f := footprint{dir: r.dir}
 	for parents := []int{r.cmd.Process.Pid}; len(parents) > 0; parents = parents[1:] {

@@ -62,7 +62,7 @@ func buildAndRun(m *testing.M) (int, error) {
 type directory string
 
 // newDirectory returns a directory whose sandbox keeps off the default ports.
-func newDirectory(t *testing.T) directory {
+func newDirectory(t testing.TB) directory {
 	path, err := os.MkdirTemp("/var/tmp", "berth-test-") //nolint:usetesting // /tmp is often in memory, and images are large.
 	require.NoError(t, err)
 	d := directory(path)
@@ -103,7 +103,7 @@ type running struct {
 	exited chan struct{}
 }
 
-func (d directory) start(t *testing.T, flags ...string) *running {
+func (d directory) start(t testing.TB, flags ...string) *running {
 	log, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	require.NoError(t, err)
 	defer func() { _ = log.Close() }()
@@ -128,7 +128,7 @@ func (d directory) start(t *testing.T, flags ...string) *running {
 }
 
 // up starts a sandbox and waits until it is ready.
-func (d directory) up(t *testing.T, flags ...string) *running {
+func (d directory) up(t testing.TB, flags ...string) *running {
 	r := d.start(t, flags...)
 	r.await(t, "Ready in")
 	return r
@@ -140,7 +140,7 @@ func (r *running) output() string {
 }
 
 // await waits until the sandbox has printed text.
-func (r *running) await(t *testing.T, text string) {
+func (r *running) await(t testing.TB, text string) {
 	t.Helper()
 	printed := func() bool { return strings.Contains(r.output(), text) }
 	require.Eventually(t, func() bool { return r.hasExited() || printed() }, patience, tick, "waiting for %q", text)
@@ -157,7 +157,7 @@ func (r *running) hasExited() bool {
 }
 
 // signal signals the whole group, as a terminal does, and waits for the exit code.
-func (r *running) signal(t *testing.T, signal syscall.Signal) int {
+func (r *running) signal(t testing.TB, signal syscall.Signal) int {
 	t.Helper()
 	require.NoError(t, syscall.Kill(-r.cmd.Process.Pid, signal))
 	require.Eventually(t, r.hasExited, patience, tick, "the sandbox does not stop")
@@ -165,7 +165,7 @@ func (r *running) signal(t *testing.T, signal syscall.Signal) int {
 }
 
 // stop requires that a signal ends the sandbox well, and that nothing outlasts it.
-func (r *running) stop(t *testing.T, signal syscall.Signal) {
+func (r *running) stop(t testing.TB, signal syscall.Signal) {
 	t.Helper()
 	footprint := r.footprint(t)
 	require.Zero(t, r.signal(t, signal))

@@ -98,8 +98,8 @@ func (c Config) apiServer() process.Spec {
 		"--tls-private-key-file=" + path(ServingKeyFile),
 
 		"--service-account-issuer=https://kubernetes.default.svc.cluster.local",
-		"--service-account-key-file=" + path(serviceAccountKeyFile),
-		"--service-account-signing-key-file=" + path(serviceAccountKeyFile),
+		"--service-account-key-file=" + path(ServiceAccountKeyFile),
+		"--service-account-signing-key-file=" + path(ServiceAccountKeyFile),
 
 		"--kubelet-preferred-address-types=InternalIP",
 		"--kubelet-certificate-authority=" + path(CAFile),

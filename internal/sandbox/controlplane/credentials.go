@@ -13,17 +13,17 @@ import (
 
 // The files in a credentials directory.
 const (
-	CAFile          = "ca.crt"
-	ServingCertFile = "serving.crt"
-	ServingKeyFile  = "serving.key"
+	CAFile                = "ca.crt"
+	ServingCertFile       = "serving.crt"
+	ServingKeyFile        = "serving.key"
+	ServiceAccountKeyFile = "service-account.key"
 
-	clientCertFile        = "client.crt"
-	clientKeyFile         = "client.key"
-	proxyCertFile         = "proxy.crt"
-	proxyKeyFile          = "proxy.key"
-	serviceAccountKeyFile = "service-account.key"
-	adminTokenFile        = "admin.token"
-	tokensFile            = "tokens.csv"
+	clientCertFile = "client.crt"
+	clientKeyFile  = "client.key"
+	proxyCertFile  = "proxy.crt"
+	proxyKeyFile   = "proxy.key"
+	adminTokenFile = "admin.token"
+	tokensFile     = "tokens.csv"
 )
 
 // Credentials are a cluster's certificates and its administrator's token.

@@ -27,7 +27,7 @@ func newPKI(ips []net.IP) (map[string][]byte, error) {
 	if files[CAFile], err = cert.EncodeCertificates(ca.cert); err != nil {
 		return nil, err
 	}
-	if files[serviceAccountKeyFile], err = keyutil.MakeEllipticPrivateKeyPEM(); err != nil {
+	if files[ServiceAccountKeyFile], err = keyutil.MakeEllipticPrivateKeyPEM(); err != nil {
 		return nil, err
 	}
 

@@ -33,6 +33,7 @@ func (c Config) components(credentials controlplane.Credentials) []component {
 			"--secure-port=0",
 			"--leader-elect=false",
 			"--root-ca-file=" + credentials.Path(controlplane.CAFile),
+			"--service-account-private-key-file=" + credentials.Path(controlplane.ServiceAccountKeyFile),
 			"--flex-volume-plugin-dir=/var/lib/kubelet/volume-plugins",
 			// The defaults ignore a new pod's CPU for five minutes.
 			"--horizontal-pod-autoscaler-sync-period=5s",

@@ -62,7 +62,10 @@ spec:
             # An Ingress is marked ready after the second of these delays, and its
             # routes go live after the first, so the first must be the shorter.
             - --providers.providersThrottleDuration=10ms
-            - --providers.knative.throttleDuration=300ms
+            - --providers.knative.throttleDuration=500ms
+          # Without a share of the CPU, it would miss that lead on a busy node.
+          resources:
+            requests: {cpu: 100m}
           readinessProbe:
             httpGet: {path: /ping, port: 9000}
 ---
