@@ -1,0 +1,14 @@
+# An environment's rules, for `berth environment apply -f`. It leaves `cluster`
+# out, and so keeps the connection that `berth environment create` gave it.
+name: research
+description: Experiments, with a few GPUs
+namespace_template: "lab-{project}"
+defaults:
+  resources: {cpu: 50m, memory: 128Mi, gpu_type: t4}
+  max_replicas: 3
+limits: {cpu: 4, memory: 16Gi, gpu: 2, replicas: 5}
+gpu_types:
+  t4:
+    node_selector: {nvidia.com/gpu.product: Tesla-T4}
+    tolerations:
+      - {key: nvidia.com/gpu, operator: exists, effect: no_schedule}

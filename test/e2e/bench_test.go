@@ -1,0 +1,108 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+)
+
+// BenchmarkCauseIsNamed measures how long after a pod shows a failure the
+// status names it. The peer is someone who watches the pod in Kubernetes
+// itself; both times count from the apply.
+func BenchmarkCauseIsNamed(b *testing.B) {
+	for _, failure := range []struct {
+		reason, spec string
+		shows        func(corev1.ContainerStatus) bool
+	}{
+		{berthv1.ReasonImagePull, `image: "dev.local/missing:1"`, func(s corev1.ContainerStatus) bool {
+			return s.State.Waiting != nil && slices.Contains([]string{"ErrImagePull", "ImagePullBackOff"}, s.State.Waiting.Reason)
+		}},
+		{berthv1.ReasonCrash, shell("exit 1"), func(s corev1.ContainerStatus) bool {
+			return s.State.Terminated != nil || s.LastTerminationState.Terminated != nil
+		}},
+	} {
+		for _, kind := range kinds {
+			b.Run(failure.reason+"/"+kind, func(b *testing.B) {
+				p := newProject(b)
+				var inPod, inStatus, worst time.Duration
+				for b.Loop() {
+					d := p.deployment(uniqueName("app"))
+					shown, named := d.whenPodShows(failure.shows), d.whenStatusHas(failure.reason)
+					began := time.Now()
+					d.submit(failure.spec + ", " + kind + ": {}")
+					pod, status := (<-shown).Sub(began), (<-named).Sub(began)
+					inPod, inStatus, worst = inPod+pod, inStatus+status, max(worst, status-pod)
+					p.berth("delete", d.name, "--no-wait")
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(worst.Seconds(), "worst-s-after-pod")
+				b.ReportMetric(inStatus.Seconds()/inPod.Seconds(), "x-pod-watch")
+			})
+		}
+	}
+}
+
+func (d deployment) whenPodShows(shows func(corev1.ContainerStatus) bool) <-chan time.Time {
+	watcher, err := kube.CoreV1().Pods("").Watch(d.t.Context(), d.selector())
+	require.NoError(d.t, err)
+	at := make(chan time.Time, 1)
+	go func() {
+		defer watcher.Stop()
+		for event := range watcher.ResultChan() {
+			if pod, ok := event.Object.(*corev1.Pod); ok && slices.ContainsFunc(pod.Status.ContainerStatuses, shows) {
+				at <- time.Now()
+				return
+			}
+		}
+	}()
+	return at
+}
+
+func (d deployment) whenStatusHas(reason string) <-chan time.Time {
+	at := make(chan time.Time, 1)
+	go func() {
+		for message := range api.Watch(d.t.Context(), &berthv1.WatchDeploymentsRequest{Project: d.project.name, Environment: d.environment, Name: d.name}) {
+			if message.GetDeployment().GetStatus().GetReason() == reason {
+				at <- time.Now()
+				return
+			}
+		}
+	}()
+	return at
+}
+
+// BenchmarkApply measures `berth apply` of a new service until it is ready.
+// The peer is `kubectl apply` and `kubectl wait` for a bare Knative Service.
+func BenchmarkApply(b *testing.B) {
+	p := newProject(b)
+	p.deployment("first").apply(shell("true") + ", job: {}") // For the namespace.
+	var berth, kubectl time.Duration
+	for b.Loop() {
+		d, bare := p.deployment(uniqueName("app")), uniqueName("bare")
+		berth += timed(func() { d.apply(hello + ", service: {}") })
+		kubectl += timed(func() {
+			object := fmt.Sprintf(`{"apiVersion": "serving.knative.dev/v1", "kind": "Service", "metadata": {"name": %q},
+				"spec": {"template": {"spec": {"containers": [{"image": "dev.local/hello:1"}]}}}}`, bare)
+			require.Zero(b, execute(b, object, "kubectl", "apply", "-n", p.namespace(), "-f", "-").code)
+			must(b, "kubectl", "wait", "-n", p.namespace(), "ksvc/"+bare, "--for=condition=Ready", "--timeout=2m")
+		})
+		b.Cleanup(func() { must(b, "kubectl", "delete", "-n", p.namespace(), "ksvc/"+bare) })
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(berth.Seconds()/float64(b.N), "s/apply")
+	b.ReportMetric(berth.Seconds()/kubectl.Seconds(), "x-kubectl")
+}
+
+func timed(fn func()) time.Duration {
+	began := time.Now()
+	fn()
+	return time.Since(began)
+}

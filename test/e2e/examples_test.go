@@ -1,0 +1,73 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health/grpc_health_v1"
+)
+
+const examples = "../../examples"
+
+var printedURL = regexp.MustCompile(`http://\S+`)
+
+// Not parallel, as one of them takes GPUs. Those in examples/admin are in environment_test.go.
+func TestExamples(t *testing.T) {
+	checks := map[string]func(t *testing.T, p project, url string){
+		"hello.yaml": func(t *testing.T, _ project, url string) {
+			answers(t, url, "Hello from Berth")
+		},
+		"autoscaled.yaml": func(t *testing.T, _ project, url string) {
+			answers(t, url+"/env?name=MODEL_VERSION", "1.10")
+		},
+		"grpc.yaml": func(t *testing.T, _ project, url string) {
+			conn, err := grpc.NewClient("passthrough:///"+strings.TrimPrefix(url, "http://"), grpc.WithTransportCredentials(insecure.NewCredentials()),
+				grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) { return dialIngress(ctx, "tcp", address) }))
+			require.NoError(t, err)
+			defer conn.Close()
+			health, err := grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
+			require.NoError(t, err)
+			assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, health.GetStatus())
+		},
+		"stateful.yaml": func(t *testing.T, p project, url string) {
+			assert.Contains(t, fetchFromPod(p, url), "UTC")
+		},
+		"job.yaml": func(t *testing.T, p project, _ string) {
+			for _, shard := range []string{"0", "1", "2"} {
+				assert.Contains(t, p.berth("logs", "backfill"), "shard "+shard+" is done")
+			}
+		},
+		"gpu-job.yaml": func(t *testing.T, p project, _ string) {
+			assert.Regexp(t, `^training on GPU-\d,GPU-\d\n$`, p.berth("logs", "train"))
+		},
+	}
+	files, err := filepath.Glob(filepath.Join(examples, "*.yaml"))
+	require.NoError(t, err)
+	require.Len(t, files, len(checks))
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			require.Contains(t, checks, filepath.Base(file))
+			p := newProject(t)
+			checks[filepath.Base(file)](t, p, printedURL.FindString(p.berth("apply", "-f", file)))
+		})
+	}
+}
+
+// fetchFromPod returns what a URL answers inside the cluster.
+func fetchFromPod(p project, url string) string {
+	p.t.Helper()
+	d := p.deployment(uniqueName("fetch"))
+	d.apply(shell("until wget -qO- "+url+" 2>/dev/null; do sleep 1; done") + ", job: {deadline: 2m}")
+	return strings.TrimSpace(p.berth("logs", d.name))
+}
