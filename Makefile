@@ -1,7 +1,20 @@
-# Flags for the sandbox, such as SANDBOX_FLAGS='--kubeconfig ~/.kube/config'.
+# Flags for `make run`, such as SANDBOX_FLAGS='--kubeconfig ~/.kube/config'.
 SANDBOX_FLAGS ?=
+BERTH_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/berth
 
-.PHONY: build run generate
+LINTER_VERSION := 2.12.2
+LINTER_PREFIX := $(BERTH_CACHE)/golangci-lint-$(LINTER_VERSION)
+LINTER := $(LINTER_PREFIX)/bin/golangci-lint
+
+GENERATED := 'api/*.pb.go' 'api/*.pb.gw.go' openapi/openapi.json
+IN_SANDBOX := bin/berth-sandbox exec --
+# The tests on the node mostly wait, so more of them fit than there are cores.
+E2E := $(IN_SANDBOX) go test -tags e2e -count 1 -parallel 8 -timeout 25m ./test/e2e
+
+.PHONY: help build run test-unit test test-full bench lint generate check-generated
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' Makefile
 
 build: ## Build the programs into bin/.
 	go build -o bin/ ./cmd/...
@@ -9,5 +22,33 @@ build: ## Build the programs into bin/.
 run: build ## Start Postgres, Kubernetes, Knative and Berth in the foreground.
 	@exec bin/berth-sandbox up $(SANDBOX_FLAGS)
 
+test-unit: ## Run the tests that need nothing but Go.
+	go test ./...
+
+test: build ## Run those, the ones on Postgres and an API server, and the ones on a real node.
+	bin/berth-sandbox install
+	go test -tags integration -timeout 15m ./...
+	$(E2E)
+
+test-full: build ## Run all tests: add the race detector, and those that start and stop whole sandboxes.
+	bin/berth-sandbox install
+	go test -tags integration,full -race -timeout 25m ./...
+	$(E2E)
+
+bench: build ## Run the benchmarks.
+	go test -tags full -run '^$$' -bench . -benchtime 3x -timeout 20m ./internal/sandbox
+	$(IN_SANDBOX) go test -tags e2e -run '^$$' -bench . -benchtime 5x -timeout 20m ./test/e2e
+
+lint: $(LINTER) ## Run the linter, which also enforces who may import whom.
+	$(LINTER) run ./...
+	cd tools/addons && $(LINTER) run ./hello/...
+
+$(LINTER):
+	micromamba create --yes --quiet --prefix $(LINTER_PREFIX) --override-channels --channel conda-forge golangci-lint=$(LINTER_VERSION)
+
 generate: ## Regenerate the Go bindings and the OpenAPI document from the protos.
 	go run ./tools/apigen
+
+check-generated: generate ## Fail if what is committed is not what the protos give.
+	git diff --exit-code -- $(GENERATED)
+	! git ls-files --others --exclude-standard -- $(GENERATED) | grep .

@@ -73,7 +73,7 @@ func (o *logsOptions) run(ctx context.Context, s *session, r ref) error {
 			return nil
 		// Ctrl-C is the usual way for following to end.
 		case errors.Is(err, io.EOF), request.GetFollow() && ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // Neither is a failure.
 		case err != nil:
 			return err
 		}

@@ -86,16 +86,23 @@ func failure(label string, d *berthv1.Deployment) error {
 	if olderServing(d) {
 		text += fmt.Sprintf(" Revision %d is still serving.", status.GetServingRevision())
 	}
-	for _, line := range slices.Backward(status.GetLastLogLines()) {
-		if line = strings.TrimSpace(printable(line)); line != "" {
-			text += "\n  last log line: " + line
-			break
-		}
+	if line := lastWords(status.GetLastLogLines()); line != "" {
+		text += "\n  last log line: " + line
 	}
 	if hint := advice[status.GetReason()]; hint != "" {
 		text += "\n  advice: " + hint
 	}
 	return errors.New(text + "\n  next: " + cmp.Or(nextCommand(d), refOf(d).command("describe")))
+}
+
+// lastWords returns the last line that is not blank.
+func lastWords(lines []string) string {
+	for _, line := range slices.Backward(lines) {
+		if line = strings.TrimSpace(printable(line)); line != "" {
+			return line
+		}
+	}
+	return ""
 }
 
 // nextCommand returns the command that shows more of a problem than describe

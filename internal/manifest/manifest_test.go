@@ -62,11 +62,12 @@ func TestManifestsAsPeopleWriteThem(t *testing.T) {
 }
 
 func aliasBomb() string {
-	text := "x-0: &a0 [a, a, a, a, a, a, a, a, a]\n"
+	var text strings.Builder
+	text.WriteString("x-0: &a0 [a, a, a, a, a, a, a, a, a]\n")
 	for i := 1; i < 12; i++ {
-		text += fmt.Sprintf("x-%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
+		fmt.Fprintf(&text, "x-%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
-	return text
+	return text.String()
 }
 
 func TestMistakesAreNamedWithTheirLine(t *testing.T) {

@@ -47,7 +47,7 @@ func quoteStrings(node *yaml.Node) {
 	if node.Tag == tagString {
 		_, boolean := booleans[strings.ToLower(node.Value)]
 		// One letter may be YAML 1.1's y or n.
-		if boolean || strings.Contains("yYnN", node.Value) || !plainString.MatchString(node.Value) {
+		if boolean || strings.EqualFold(node.Value, "y") || strings.EqualFold(node.Value, "n") || !plainString.MatchString(node.Value) {
 			node.Style = yaml.DoubleQuotedStyle
 		}
 		if blockString.MatchString(node.Value) {

@@ -144,7 +144,7 @@ func TestAllViolationsAreReportedAtOnce(t *testing.T) {
 }
 
 func TestAnErrorFitsTheTrailersThatClientsAccept(t *testing.T) {
-	newFixture(t).bothWays(func(t *testing.T, f fixture) {
+	newFixture(t).bothWays(func(_ *testing.T, f fixture) {
 		for _, letter := range []string{"x", "é"} {
 			huge := strings.Repeat(letter, 200)
 			f.refused(spec("stateful: {ports: [%s]}", repeat(30, "{name: p#, port: 1, protocol: "+huge+huge+"}")), codes.InvalidArgument, " more")

@@ -84,7 +84,7 @@ func TestReflectionListsTheServicesToWhoeverHasAToken(t *testing.T) {
 		stream, err := reflection.NewServerReflectionClient(conn).ServerReflectionInfo(ctx)
 		require.NoError(t, err)
 		_ = stream.Send(parse(&reflection.ServerReflectionRequest{}, "list_services: all")) // Recv has its error.
-		defer stream.CloseSend()
+		defer func() { _ = stream.CloseSend() }()
 		return stream.Recv()
 	}
 	f := newFixture(t)

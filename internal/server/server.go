@@ -7,7 +7,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -69,7 +68,8 @@ func Serve(ctx context.Context, listener net.Listener, p *platform.Platform, log
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if err := server.Shutdown(grace); err != nil {
-		return errors.Join(fmt.Errorf("wait for requests to finish: %w", err), server.Close())
+		log.Warn("cutting off the requests that have not finished", zap.Error(err))
+		return server.Close()
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ func TestMigrationsGoDownAndUpAgain(t *testing.T) {
 	f.accept(deployment("scorer"))
 	source, err := iofs.New(migrations.FS, ".")
 	require.NoError(t, err)
-	migrator, err := migrate.NewWithSourceInstance("embedded", source, "pgx5"+f.url[strings.Index(f.url, "://"):])
+	_, address, _ := strings.Cut(f.url, "://")
+	migrator, err := migrate.NewWithSourceInstance("embedded", source, "pgx5://"+address)
 	require.NoError(t, err)
 	defer migrator.Close()
 

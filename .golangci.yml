@@ -1,0 +1,105 @@
+version: "2"
+
+run:
+  build-tags: [integration, e2e, full]
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - nosprintfhostport
+    - predeclared
+    - revive
+    - unconvert
+    - usestdlibvars
+    - usetesting
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Who may import whom; docs/architecture.md draws it. Tests may import anything.
+    depguard:
+      rules:
+        api:
+          list-mode: lax
+          files: ["${base-path}/api/**", "${base-path}/openapi/**", "${base-path}/db-migrations/**"]
+          deny: &ours
+            - {pkg: github.com/berth-ml/berth, desc: "is against the layers in docs/architecture.md"}
+        cluster:
+          list-mode: lax
+          files: ["${base-path}/cluster/**", "!$test"]
+          allow: [github.com/berth-ml/berth/api, github.com/berth-ml/berth/cluster]
+          deny: *ours
+        store:
+          list-mode: lax
+          files: ["**/internal/store/**", "!$test"]
+          allow: [github.com/berth-ml/berth/api, github.com/berth-ml/berth/db-migrations]
+          deny: *ours
+        platform:
+          list-mode: lax
+          files: ["**/internal/platform/**", "!$test"]
+          allow:
+            - github.com/berth-ml/berth/api
+            - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/store
+            - github.com/berth-ml/berth/internal/suggest
+          deny: *ours
+        worker:
+          list-mode: lax
+          files: ["**/internal/worker/**", "!$test"]
+          allow:
+            - github.com/berth-ml/berth/api
+            - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/platform
+            - github.com/berth-ml/berth/internal/store
+          deny: *ours
+        server:
+          list-mode: lax
+          files: ["**/internal/server/*.go", "!$test"]
+          allow:
+            - github.com/berth-ml/berth/api
+            - github.com/berth-ml/berth/openapi
+            - github.com/berth-ml/berth/internal/apijson
+            - github.com/berth-ml/berth/internal/platform
+            - github.com/berth-ml/berth/internal/suggest
+          deny: *ours
+        clients:
+          list-mode: lax
+          files: ["**/internal/cli/**", "**/internal/client/**", "**/internal/manifest/**", "**/internal/apijson/**", "**/internal/suggest/**", "!$test"]
+          allow:
+            - github.com/berth-ml/berth/api
+            - github.com/berth-ml/berth/internal/apijson
+            - github.com/berth-ml/berth/internal/client
+            - github.com/berth-ml/berth/internal/manifest
+            - github.com/berth-ml/berth/internal/suggest
+          deny: *ours
+        sandbox:
+          list-mode: lax
+          files: ["**/internal/sandbox/**", "!$test"]
+          allow: [github.com/berth-ml/berth/internal/sandbox]
+          deny: *ours
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/berth-ml/berth]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
