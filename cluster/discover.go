@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,8 +24,11 @@ import (
 // Ping checks that the cluster answers and accepts the credentials.
 func (c *Controller) Ping(ctx context.Context) error {
 	_, err := c.typed.CoreV1().Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
+	switch {
+	case apierrors.IsNotFound(err):
 		return nil
+	case apierrors.IsUnauthorized(err):
+		return errors.New("it refuses the credentials (401 Unauthorized); they may have expired")
 	}
 	return err
 }

@@ -74,6 +74,8 @@ func (s *session) putDeployment(ctx context.Context, d *berthv1.Deployment) (sto
 		})
 	})
 	switch {
+	case status.Code(err) == codes.NotFound:
+		return nil, "", s.misspeltScope(ctx, d, err)
 	case err != nil:
 		return nil, "", err
 	case before.GetUid() != stored.GetUid():

@@ -119,6 +119,18 @@ spec:
 	require.Equal(t, []struct{ Name string }{{"fine"}}, answer.Deployments)
 }
 
+func TestAMisspeltProjectOrEnvironmentIsOnItsLineWithTheNearMiss(t *testing.T) {
+	startServer(t)
+	for line, want := range map[string]string{
+		"project: dmeo":       `stdin:2: project: "dmeo" does not exist; did you mean "demo"?`,
+		"environment: stagin": `stdin:2: environment: "stagin" does not exist; did you mean "staging"?`,
+	} {
+		r := start(t, "name: a\n"+line+"\nspec: {image: hello, job: {}}", "apply -f - --no-wait").wait()
+		require.Equal(t, 1, r.code)
+		require.Contains(t, r.stderr, want)
+	}
+}
+
 func TestTheManifestOutranksTheFlagWhichOutranksTheVariable(t *testing.T) {
 	startServer(t)
 	succeed(t, "project create other")

@@ -2,16 +2,21 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/client"
 	"github.com/berth-ml/berth/internal/manifest"
+	"github.com/berth-ml/berth/internal/suggest"
 )
 
 // putEach puts documents in turn, and returns what was stored. It carries on
@@ -66,6 +71,22 @@ func nameFlags(cmd *cobra.Command, err error) string {
 		}
 	}
 	return text
+}
+
+// misspeltScope turns the server's "not found" into a refusal of the field that
+// is to blame, with the near miss among the names that the caller may see.
+func (s *session) misspeltScope(ctx context.Context, d *berthv1.Deployment, err error) error {
+	field, typed, names := "project", d.GetProject(), projectNames(ctx, s)
+	if slices.Contains(names, typed) {
+		field, typed, names = "environment", d.GetEnvironment(), environmentNames(ctx, s)
+	}
+	detailed, detailErr := status.Convert(err).WithDetails(&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{
+		{Field: field, Description: fmt.Sprintf("%q does not exist%s", typed, suggest.Hint(typed, names))},
+	}})
+	if detailErr != nil {
+		return err
+	}
+	return detailed.Err()
 }
 
 // locate puts the server's refusal on the lines of the manifest.

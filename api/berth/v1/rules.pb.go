@@ -142,10 +142,10 @@ var File_berth_v1_rules_proto protoreflect.FileDescriptor
 
 const file_berth_v1_rules_proto_rawDesc = "" +
 	"\n" +
-	"\x14berth/v1/rules.proto\x12\bberth.v1\x1a\x1bbuf/validate/validate.proto:\x92\x02\n" +
-	"\rresource_name\x12\x19.buf.validate.StringRules\x18٪\x04 \x01(\bB\xcf\x01\xc2H\xcb\x01\n" +
-	"\xc8\x01\n" +
-	"\x14string.resource_name\x1a\xaf\x01this == '' ? 'is required' :this.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$') ? '' :'must be lower-case letters, digits and \"-\", start with a letter and end with a letter or digit'R\fresourceName:\x9d\x01\n" +
+	"\x14berth/v1/rules.proto\x12\bberth.v1\x1a\x1bbuf/validate/validate.proto:\xa9\x02\n" +
+	"\rresource_name\x12\x19.buf.validate.StringRules\x18٪\x04 \x01(\bB\xe6\x01\xc2H\xe2\x01\n" +
+	"\xdf\x01\n" +
+	"\x14string.resource_name\x1a\xc6\x01this == '' ? 'is required' :this.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$') ? '' :strings.quote(this) + ' must be lower-case letters, digits and \"-\", start with a letter and end with a letter or digit'R\fresourceName:\x9d\x01\n" +
 	"\x05scope\x12\x19.buf.validate.StringRules\x18ڪ\x04 \x01(\bBj\xc2Hg\n" +
 	"e\n" +
 	"\fstring.scope\x12\x1emust be a name, or \"-\" for all\x1a5this.matches('^(-|[a-z]([-a-z0-9]{0,61}[a-z0-9])?)$')R\x05scope:\xba\x02\n" +
