@@ -31,7 +31,7 @@ rules:
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [list, watch]}
-  - {apiGroups: [serving.knative.dev], resources: [revisions], verbs: [list, watch, patch]}
+  - {apiGroups: [serving.knative.dev], resources: [revisions], verbs: [list, watch, patch, delete]}
   # Discovery: GPUs, storage classes, Knative's settings and its HPA autoscaler.
   - {apiGroups: [""], resources: [nodes, configmaps], verbs: [list]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}

@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	"knative.dev/serving/pkg/apis/autoscaling"
@@ -62,6 +64,22 @@ func (h handover) candidateReady() bool {
 	// is ready. The autoscaler may also have let some go before they were held.
 	pods := h.pods(h.name)
 	return pod.CountReady(pods) >= min(h.initialScale(), max(int32(len(pods)), desiredReplicas(h.candidate)))
+}
+
+// abandoned returns earlier candidates that never became ready. Knative would
+// keep their pods until the progress deadline, and with them the GPUs that the
+// mended revision needs.
+func (h handover) abandoned() (revisions []workload.Object) {
+	if h.service == nil || h.service.Status.LatestCreatedRevisionName != h.name {
+		return nil // Knative would create its newest revision again.
+	}
+	inUse := []string{h.name, h.service.Status.LatestReadyRevisionName, receiver(h.service.Status.Traffic), receiver(h.service.Spec.Traffic)}
+	for _, revision := range workload.All[*servingv1.Revision](h.live) {
+		if !revision.IsReady() && !slices.Contains(inUse, revision.Name) {
+			revisions = append(revisions, revision)
+		}
+	}
+	return revisions
 }
 
 func (h handover) pods(revision string) []*corev1.Pod {

@@ -173,6 +173,18 @@ func TestAFailedUpdateLeavesThePreviousRevisionServing(t *testing.T) {
 	assert.Nil(t, k.observe(revision(3)).Problem)
 }
 
+func TestACandidateThatNeverBecameReadyMakesWayForTheNext(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	k.apply(revision(3))
+	k.report(1, corev1.ConditionFalse, "ProgressDeadlineExceeded")
+	k.service.Status.LatestCreatedRevisionName = k.revisions[2].Name
+	assert.Empty(t, kind.Plan(revision(3), k.live()).Evict, "not while it is Knative's newest")
+
+	k.service.Status.LatestCreatedRevisionName = k.revisions[3].Name
+	assert.Equal(t, []workload.Object{k.revisions[2]}, kind.Plan(revision(3), k.live()).Evict, "and never the one that has the traffic")
+}
+
 func TestTrafficThatHasBeenHandedOverDoesNotSwingBack(t *testing.T) {
 	k := servingThree()
 	k.apply(revision(2))

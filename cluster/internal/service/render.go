@@ -36,7 +36,7 @@ func (Kind) Plan(w workload.Workload, live workload.Live) workload.Plan {
 	if w.Spec().GetService().GetVisibility() == "cluster_local" {
 		service.Labels[networking.VisibilityLabelKey] = serving.VisibilityClusterLocal
 	}
-	return workload.Plan{Apply: []workload.Object{service}, Inherit: keepTemplate, Annotate: h.holds()}
+	return workload.Plan{Apply: []workload.Object{service}, Inherit: keepTemplate, Annotate: h.holds(), Evict: h.abandoned()}
 }
 
 // keepTemplate lets traffic move. An apply replaces the containers as a whole,

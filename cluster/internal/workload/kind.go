@@ -33,7 +33,7 @@ type Plan struct {
 	// Replace lists live objects that cannot be changed into their counterparts
 	// in Apply. They are deleted first, and their dependents stay.
 	Replace []Object
-	// Evict lists pods that hold up the rollout.
+	// Evict lists derived objects, such as pods, that hold up the rollout.
 	Evict []Object
 	// Grow gives claims, by name, a larger size.
 	Grow map[string]resource.Quantity
