@@ -39,9 +39,13 @@ func newProject(t testing.TB) project {
 			if t.Failed() {
 				t.Log(p.in(d.GetEnvironment()).try("", "describe", d.GetName()).stdout)
 			}
-			p.in(d.GetEnvironment()).berth("delete", d.GetName(), "--volumes")
+			// It may have gone by now. The project's deletion shows that all have.
+			p.in(d.GetEnvironment()).try("", "delete", d.GetName(), "--volumes", "--no-wait")
 		}
-		must(t, "berth", "project", "delete", p.name)
+		eventually(t, func(c *assert.CollectT) {
+			_, err := api.Projects.DeleteProject(context.Background(), &berthv1.DeleteProjectRequest{Name: p.name})
+			assert.NoError(c, err)
+		})
 	})
 	return p
 }
