@@ -84,25 +84,29 @@ func (d deployment) whenStatusHas(reason string) <-chan time.Time {
 func BenchmarkApply(b *testing.B) {
 	p := newProject(b)
 	p.deployment("first").apply(shell("true") + ", job: {}") // For the namespace.
-	var berth, kubectl time.Duration
+	var berth, kubectl []float64
 	for b.Loop() {
 		d, bare := p.deployment(uniqueName("app")), uniqueName("bare")
-		berth += timed(func() { d.apply(hello + ", service: {}") })
-		kubectl += timed(func() {
+		berth = append(berth, seconds(func() { d.apply(hello + ", service: {}") }))
+		kubectl = append(kubectl, seconds(func() {
 			object := fmt.Sprintf(`{"apiVersion": "serving.knative.dev/v1", "kind": "Service", "metadata": {"name": %q},
 				"spec": {"template": {"spec": {"containers": [{"image": "dev.local/hello:1"}]}}}}`, bare)
 			require.Zero(b, execute(b, object, "kubectl", "apply", "-n", p.namespace(), "-f", "-").code)
 			must(b, "kubectl", "wait", "-n", p.namespace(), "ksvc/"+bare, "--for=condition=Ready", "--timeout=2m")
-		})
+		}))
 		b.Cleanup(func() { must(b, "kubectl", "delete", "-n", p.namespace(), "ksvc/"+bare) })
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(berth.Seconds()/float64(b.N), "s/apply")
-	b.ReportMetric(berth.Seconds()/kubectl.Seconds(), "x-kubectl")
+	b.ReportMetric(median(berth), "median-s")
+	b.ReportMetric(slices.Max(berth), "worst-s")
+	b.ReportMetric(slices.Max(kubectl), "worst-s-kubectl")
+	b.ReportMetric(median(berth)/median(kubectl), "x-kubectl")
 }
 
-func timed(fn func()) time.Duration {
+func seconds(fn func()) float64 {
 	began := time.Now()
 	fn()
-	return time.Since(began)
+	return time.Since(began).Seconds()
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
