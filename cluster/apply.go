@@ -63,6 +63,9 @@ func (c *Controller) apply(ctx context.Context, w workload.Workload, snapshot *S
 			inherit(object, live)
 		}
 	}
+	if err == nil {
+		err = c.fill(ctx, object)
+	}
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (s *clusterSuite) TestAWatchThatIsNotAllowedSaysSo() {
 	config := rest.CopyConfig(s.config)
 	config.Impersonate.UserName = "without-rights"
 
-	_, err := must(cluster.New(config, "ours"))(s).Watch(s.ctx(), s.environment, func(string, string) {})
+	_, err := must(cluster.New(config, "ours", readSecret))(s).Watch(s.ctx(), s.environment, func(string, string) {})
 	s.ErrorContains(err, "forbidden")
 	s.False(cluster.Unreachable(err))
 }

@@ -26,13 +26,14 @@ var kinds = map[string]workload.Kind{
 // A Controller acts on one cluster. It is safe for concurrent use.
 type Controller struct {
 	installation string
+	secrets      SecretReader
 	objects      dynamic.Interface
 	typed        kubernetes.Interface
 }
 
 // New returns a Controller without calling the cluster. It marks what it
 // creates with the installation's id, and changes nothing that lacks the mark.
-func New(config *rest.Config, installation string) (*Controller, error) {
+func New(config *rest.Config, installation string, secrets SecretReader) (*Controller, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = fieldManager
 	config.WarningHandler = rest.NoWarnings{}
@@ -43,7 +44,7 @@ func New(config *rest.Config, installation string) (*Controller, error) {
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection: %w", err)
 	}
-	c := &Controller{installation: installation}
+	c := &Controller{installation: installation, secrets: secrets}
 	if c.objects, err = dynamic.NewForConfigAndClient(config, client); err != nil {
 		return nil, fmt.Errorf("set up the dynamic client: %w", err)
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/pod"
 	"github.com/berth-ml/berth/cluster/internal/rollout"
 	"github.com/berth-ml/berth/cluster/internal/workload"
 )
@@ -38,7 +39,13 @@ func (c *Controller) Converge(
 	if step.Again, err = c.annotate(ctx, w, plan.Annotate, now); err != nil {
 		return Step{}, err
 	}
-	step.Status = rollout.Status(w, environment, kind.Observe(w, snapshot.live, now), now)
+	progress := kind.Observe(w, snapshot.live, now)
+	if progress.Done {
+		if err := c.pruneConfig(ctx, w, snapshot); err != nil {
+			return Step{}, err
+		}
+	}
+	step.Status = rollout.Status(w, environment, progress, now)
 	return step, nil
 }
 
@@ -57,6 +64,9 @@ func (c *Controller) annotate(ctx context.Context, w workload.Workload, annotati
 }
 
 func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot *Snapshot, plan workload.Plan) error {
+	if err := c.applyConfig(ctx, w, snapshot); err != nil {
+		return err
+	}
 	for _, live := range plan.Replace {
 		if w.Owns(live) {
 			if err := c.remove(ctx, w, live, metav1.DeletePropagationOrphan); err != nil {
@@ -76,7 +86,7 @@ func (c *Controller) carryOut(ctx context.Context, w workload.Workload, snapshot
 		}
 	}
 	for _, live := range snapshot.live {
-		wanted := slices.ContainsFunc(plan.Apply, func(object workload.Object) bool { return same(object, live) })
+		wanted := pod.IsConfig(live) || slices.ContainsFunc(plan.Apply, func(object workload.Object) bool { return same(object, live) })
 		if w.Owns(live) && (isApplied(live) && !wanted || slices.Contains(plan.Evict, live)) {
 			if err := c.remove(ctx, w, live, metav1.DeletePropagationBackground); err != nil {
 				return err

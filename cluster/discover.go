@@ -75,12 +75,12 @@ func (c *Controller) discoverAPIs(ctx context.Context, found *berthv1.Capabiliti
 // discoverKnative goes by labels, because Knative may be in any namespace.
 func (c *Controller) discoverKnative(ctx context.Context) (*berthv1.KnativeCapabilities, error) {
 	const knative = "app.kubernetes.io/name=knative-serving"
-	configMaps, err := c.typed.CoreV1().ConfigMaps("").List(ctx, metav1.ListOptions{LabelSelector: knative})
+	list, err := c.typed.CoreV1().ConfigMaps("").List(ctx, metav1.ListOptions{LabelSelector: knative})
 	if err != nil {
 		return nil, fmt.Errorf("read Knative's settings: %w", err)
 	}
 	settings := map[string]map[string]string{}
-	for _, configMap := range configMaps.Items {
+	for _, configMap := range list.Items {
 		settings[configMap.Name] = configMap.Data
 	}
 	hpa, err := c.typed.AppsV1().Deployments("").List(ctx, metav1.ListOptions{LabelSelector: knative, FieldSelector: "metadata.name=autoscaler-hpa"})

@@ -49,7 +49,7 @@ func TestDiscoverReadsKnativesSettingsWhileTheClusterAnswers(t *testing.T) {
 	server, ctx := kubetest.Start(t), t.Context()
 	config, err := clientcmd.RESTConfigFromKubeConfig(server.Kubeconfig())
 	require.NoError(t, err)
-	controller, err := cluster.New(config, "ours")
+	controller, err := cluster.New(config, "ours", readSecret)
 	require.NoError(t, err)
 	installKnative(t, config)
 

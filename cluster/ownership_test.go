@@ -94,7 +94,7 @@ func (s *clusterSuite) TestAnOlderGenerationLeavesANewerAlone() {
 func (s *clusterSuite) TestAnOlderGenerationLosesARaceWithANewer() {
 	s.deploy(1, plain)
 	older, newer := s.workload(2, "{stateful: {}, image: older}"), s.workload(3, "{stateful: {}, image: newer}")
-	successor := must(cluster.New(s.config, "ours"))(s)
+	successor := must(cluster.New(s.config, "ours", readSecret))(s)
 	snapshot := s.read(newer)
 	s.traffic.beforeWrite = func() {
 		must(successor.Converge(s.ctx(), s.environment, newer.Deployment, newer.Revision, snapshot, fixture.Now))(s)

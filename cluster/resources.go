@@ -31,6 +31,8 @@ var (
 	pods             = register[corev1.Pod](corev1.SchemeGroupVersion, "pods")
 	events           = register[corev1.Event](corev1.SchemeGroupVersion, "events")
 	services         = register[corev1.Service](corev1.SchemeGroupVersion, "services")
+	configMaps       = register[corev1.ConfigMap](corev1.SchemeGroupVersion, "configmaps")
+	secrets          = register[corev1.Secret](corev1.SchemeGroupVersion, "secrets")
 	claims           = register[corev1.PersistentVolumeClaim](corev1.SchemeGroupVersion, "persistentvolumeclaims")
 	statefulSets     = register[appsv1.StatefulSet](appsv1.SchemeGroupVersion, "statefulsets")
 	jobs             = register[batchv1.Job](batchv1.SchemeGroupVersion, "jobs")
@@ -42,9 +44,9 @@ var (
 // come before their pods, so that pods are at least as fresh as the summary
 // that their owner has of them.
 var observed = map[string][]resource{
-	berthv1.KindService:  {knativeServices, knativeRevisions, pods},
-	berthv1.KindStateful: {statefulSets, services, claims, pods},
-	berthv1.KindJob:      {jobs, pods},
+	berthv1.KindService:  {knativeServices, knativeRevisions, configMaps, secrets, pods},
+	berthv1.KindStateful: {statefulSets, services, claims, configMaps, secrets, pods},
+	berthv1.KindJob:      {jobs, configMaps, secrets, pods},
 }
 
 func register[T any](version schema.GroupVersion, plural string) resource {
@@ -61,6 +63,9 @@ func (r resource) decode(raw *unstructured.Unstructured) (workload.Object, error
 		return nil, fmt.Errorf("decode %s %s: %w", r.goType.Name(), raw.GetName(), err)
 	}
 	object.SetManagedFields(nil)
+	if secret, ok := object.(*corev1.Secret); ok {
+		secret.Data = nil // It is immutable, so no cache has a use for its values.
+	}
 	return object, nil
 }
 

@@ -32,6 +32,7 @@ func (c *Controller) Execution(
 	ctx context.Context, deployment *berthv1.Deployment, revision *berthv1.Revision, run *berthv1.Run, uid string, snapshot *Snapshot,
 ) (*Execution, error) {
 	e := &Execution{controller: c, w: c.workload(deployment, revision), run: run, snapshot: snapshot}
+	e.w.Run = run.GetId()
 	name := job.Name(e.w, run)
 	e.job = workload.Find[*batchv1.Job](snapshot.live, name)
 	// A lagging cache must not decide an outcome, which is final: it may lack a
@@ -62,10 +63,15 @@ func (e *Execution) Create(ctx context.Context) (uid string, err error) {
 	return string(e.job.UID), nil
 }
 
-// Release lets the Job start, and changes nothing else about it.
+// Release gives the Job its files and secrets, which go when it does, and lets
+// it start. It changes nothing else about it.
 func (e *Execution) Release(ctx context.Context) error {
 	if e.job == nil || !ptr.Deref(e.job.Spec.Suspend, false) {
 		return nil
+	}
+	owner := metav1.OwnerReference{APIVersion: batchv1.SchemeGroupVersion.String(), Kind: "Job", Name: e.job.Name, UID: e.job.UID}
+	if err := e.controller.applyConfig(ctx, e.w, e.snapshot, owner); err != nil {
+		return err
 	}
 	return e.controller.patch(ctx, e.job, false, "spec", "suspend")
 }

@@ -56,7 +56,7 @@ func (s *clusterSuite) SetupTest() {
 	s.traffic = &recorder{}
 	config := rest.CopyConfig(s.config)
 	config.Wrap(s.traffic.wrap)
-	s.controller = must(cluster.New(config, "ours"))(s)
+	s.controller = must(cluster.New(config, "ours", readSecret))(s)
 }
 
 func (s *clusterSuite) ctx() context.Context { return s.T().Context() }

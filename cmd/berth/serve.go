@@ -34,7 +34,8 @@ func serveCommand() *cobra.Command {
 
 Its secrets come from the environment:
   BERTH_DATABASE_URL      Postgres, such as postgres://berth:password@db/berth (required)
-  BERTH_ENCRYPTION_KEY    base64key:// and 32 bytes in base64 (required)
+  BERTH_ENCRYPTION_KEY    base64key:// and 32 bytes in base64 (required);
+                          earlier keys may follow, after commas
   BERTH_BOOTSTRAP_TOKEN   a token to create the first ones with`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.serve(cmd.Context()) },

@@ -22,7 +22,7 @@ metadata: {name: berth}
 rules:
   # What Berth applies.
   - {apiGroups: [""], resources: [namespaces], verbs: [get, create, patch]}
-  - {apiGroups: [""], resources: [services], verbs: &manage [get, list, watch, create, patch, delete]}
+  - {apiGroups: [""], resources: [services, configmaps, secrets], verbs: &manage [get, list, watch, create, patch, delete]}
   - {apiGroups: [apps], resources: [statefulsets], verbs: *manage}
   - {apiGroups: [batch], resources: [jobs], verbs: *manage}
   - {apiGroups: [serving.knative.dev], resources: [services], verbs: *manage}
@@ -32,8 +32,8 @@ rules:
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [list, watch]}
   - {apiGroups: [serving.knative.dev], resources: [revisions], verbs: [list, watch, patch, delete]}
-  # Discovery: GPUs, storage classes, Knative's settings and its HPA autoscaler.
-  - {apiGroups: [""], resources: [nodes, configmaps], verbs: [list]}
+  # Discovery: GPUs, storage classes and Knative's HPA autoscaler.
+  - {apiGroups: [""], resources: [nodes], verbs: [list]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 ---

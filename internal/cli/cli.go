@@ -31,6 +31,7 @@ func New() *cobra.Command {
 		deleteCommand(),
 		projectCommand(),
 		environmentCommand(),
+		secretCommand(),
 		tokenCommand(),
 	)
 	root.Long = `Berth runs ML services, stateful workloads and jobs on Kubernetes.

@@ -45,7 +45,7 @@ func environmentGetCommand() *cobra.Command {
 func environmentDeleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "delete NAME",
-		Short:             "Delete an environment that has no deployments",
+		Short:             "Delete an environment that has no deployments or secrets",
 		Args:              oneName,
 		ValidArgsFunction: completeOneName(environmentNames),
 		RunE: connected(func(ctx context.Context, s *session, args []string) error {

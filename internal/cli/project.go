@@ -57,7 +57,7 @@ func projectGetCommand() *cobra.Command {
 func projectDeleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "delete NAME",
-		Short:             "Delete a project that has no deployments",
+		Short:             "Delete a project that has no deployments or secrets",
 		Args:              oneName,
 		ValidArgsFunction: completeOneName(projectNames),
 		RunE: connected(func(ctx context.Context, s *session, args []string) error {

@@ -42,6 +42,7 @@ type Client struct {
 	Deployments  berthv1.DeploymentServiceClient
 	Environments berthv1.EnvironmentServiceClient
 	Projects     berthv1.ProjectServiceClient
+	Secrets      berthv1.SecretServiceClient
 	Tokens       berthv1.TokenServiceClient
 
 	url  string
@@ -73,6 +74,7 @@ func New(url, token string) (*Client, error) {
 	c.Deployments = berthv1.NewDeploymentServiceClient(c.conn)
 	c.Environments = berthv1.NewEnvironmentServiceClient(c.conn)
 	c.Projects = berthv1.NewProjectServiceClient(c.conn)
+	c.Secrets = berthv1.NewSecretServiceClient(c.conn)
 	c.Tokens = berthv1.NewTokenServiceClient(c.conn)
 	return c, nil
 }

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,7 @@ import (
 func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploymentRequest) (*berthv1.Deployment, error) {
 	given := request.GetDeployment()
 	var v Violations
-	v.matchPath("name", given.GetName(), request.GetName())
-	v.matchPath("project", given.GetProject(), request.GetProject())
-	v.matchPath("environment", given.GetEnvironment(), request.GetEnvironment())
-	if v != nil {
+	if v.matchKey(given, store.KeyOf(request)); v != nil {
 		return nil, v
 	}
 
@@ -35,16 +33,14 @@ func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploy
 			return err
 		}
 		a.now = p.now() // Under the lock, so that times are in the order of generations.
-		revision, err := a.admit(given)
-		if err != nil {
+		revision, v := a.admit(given)
+		unmet, err := p.pin(ctx, tx, a.deployment, revision)
+		if err := cmp.Or(err, append(v, unmet...).Err()); err != nil {
 			return err
 		}
 		return a.save(ctx, tx, given, revision)
 	})
-	if errors.Is(err, store.ErrInUse) {
-		return nil, refuse(ErrStale, "environment %q was changed or deleted during the request; try again", request.GetEnvironment())
-	}
-	return a.deployment, err
+	return a.deployment, scopeGone(err, store.KeyOf(request))
 }
 
 // An acceptance is one PUT of a deployment.
@@ -61,12 +57,9 @@ type acceptance struct {
 
 func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1.PutDeploymentRequest) error {
 	key := store.KeyOf(request)
-	if _, err := tx.LockProject(ctx, key.Project); err != nil {
-		return missing(err, "project", key.Project)
-	}
-	environment, err := tx.Environment(ctx, key.Environment)
+	environment, err := lockScope(ctx, tx, key)
 	if err != nil {
-		return missing(err, "environment", key.Environment)
+		return err
 	}
 	stored, err := tx.LockDeployment(ctx, key)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -80,7 +73,7 @@ func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1
 		return err
 	}
 
-	if a.environment, a.deployment = environment.Environment, stored.Deployment; a.deployment != nil {
+	if a.environment, a.deployment = environment, stored.Deployment; a.deployment != nil {
 		a.previous, err = tx.Revision(ctx, stored.GetUid(), stored.GetRevision())
 		return err
 	}
@@ -92,19 +85,20 @@ func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1
 	return err
 }
 
-// admit returns the revision that a deployment would make, or why it may not.
-func (a *acceptance) admit(given *berthv1.Deployment) (*berthv1.Revision, error) {
+// admit returns the revision that a deployment would make, and why it may not.
+func (a *acceptance) admit(given *berthv1.Deployment) (revision *berthv1.Revision, v Violations) {
+	revision = resolve(given.GetSpec(), a.environment)
 	if kind := given.GetSpec().Kind(); kind != a.deployment.GetKind() {
-		return nil, Invalid("spec."+kind, "the deployment is of kind %s, which cannot change; delete it first, or choose another name", a.deployment.GetKind())
+		v.Add("spec."+kind, "the deployment is of kind %s, which cannot change; delete it first, or choose another name", a.deployment.GetKind())
+		return revision, v
 	}
-	revision := resolve(given.GetSpec(), a.environment)
 	revision.Number, revision.Labels = a.deployment.GetRevision()+1, given.GetLabels()
 	revision.Author, revision.CreateTime = a.author, timestamppb.New(a.now)
 	return revision, slices.Concat(
 		checkLimits(given.GetSpec(), a.environment),
 		checkConsistency(revision.GetSpec()),
 		cluster.Check(a.deployment, revision, a.previous, a.environment.GetStatus().GetCapabilities()),
-	).Err()
+	)
 }
 
 // save stores as little as the change calls for: nothing for a repeat, no
@@ -115,6 +109,10 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	newRevision := newPods || !maps.Equal(d.GetLabels(), given.GetLabels())
 	if !newRevision && proto.Equal(d.GetSpec(), given.GetSpec()) {
 		return nil
+	}
+
+	if !newPods {
+		revision.Secrets = a.previous.GetSecrets() // A job's run may have yet to get them.
 	}
 
 	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: "the spec is spelt differently and means the same"}
@@ -138,7 +136,10 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	if err := nextGeneration(ctx, tx, store.Deployment{Deployment: d}, event, a.now); err != nil || !newRevision {
 		return err
 	}
-	if err := tx.AddRevision(ctx, d.GetUid(), revision); err != nil || run == nil {
+	if err := tx.AddRevision(ctx, d.GetUid(), revision); err != nil {
+		return err
+	}
+	if err := tx.DropOldSecretVersions(ctx, d.GetProject(), d.GetEnvironment()); err != nil || run == nil {
 		return err
 	}
 	return tx.AddRun(ctx, d.GetUid(), run)

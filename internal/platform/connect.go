@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"k8s.io/client-go/rest"
@@ -15,7 +16,7 @@ import (
 // Connect returns a controller for an environment's cluster, without calling
 // the cluster. It is cheap: client-go shares connections between equal configurations.
 func (p *Platform) Connect(ctx context.Context, environment store.Environment) (*cluster.Controller, error) {
-	c, err := p.unseal(ctx, environment)
+	c, err := p.storedConnection(ctx, environment)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +24,21 @@ func (p *Platform) Connect(ctx context.Context, environment store.Environment) (
 	if err != nil {
 		return nil, err
 	}
-	return cluster.New(config, p.installation)
+	return cluster.New(config, p.installation, func(ctx context.Context, versionID string) (secretData, error) {
+		data, err := p.secretData(ctx, p.store, versionID)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil, cluster.ErrBusy // A newer revision has just taken the pin.
+		}
+		return data, err
+	})
+}
+
+func (p *Platform) storedConnection(ctx context.Context, environment store.Environment) (connection, error) {
+	c := connection{public: environment.GetCluster()}
+	if err := p.keys.unseal(ctx, environment.Credentials, &c.secret); err != nil {
+		return c, fmt.Errorf("decrypt the credentials of environment %q: %w", environment.GetName(), err)
+	}
+	return c, nil
 }
 
 func (p *Platform) restConfig(c connection) (*rest.Config, error) {

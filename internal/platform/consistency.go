@@ -3,7 +3,10 @@ package platform
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -37,12 +40,45 @@ func checkConsistency(spec *berthv1.Spec) Violations {
 		}
 	}
 
+	for _, name := range slices.Sorted(maps.Keys(spec.GetSecretEnv())) {
+		if _, twice := spec.GetEnv()[name]; twice {
+			v.Add(fmt.Sprintf("spec.secret_env[%q]", name), "is in env too")
+		}
+	}
+	checkPaths(&v, spec)
+
 	volumes, ports := spec.GetVolumes(), spec.GetStateful().GetPorts()
 	unique(&v, "spec.volumes", "name", volumes, (*berthv1.Volume).GetName)
 	unique(&v, "spec.volumes", "mount_path", volumes, func(x *berthv1.Volume) string { return path.Clean(x.GetMountPath()) })
 	unique(&v, "spec.stateful.ports", "name", ports, (*berthv1.Port).GetName)
 	unique(&v, "spec.stateful.ports", "port", ports, func(p *berthv1.Port) string { return fmt.Sprint(p.GetPort(), "/", p.GetProtocol()) })
 	return v
+}
+
+// checkPaths refuses a file that is in the way of anything else that is mounted.
+func checkPaths(v *Violations, spec *berthv1.Spec) {
+	type mount struct{ field, path string }
+	var mounts []mount
+	for _, file := range slices.Sorted(maps.Keys(spec.GetFiles())) {
+		mounts = append(mounts, mount{fmt.Sprintf("spec.files[%q]", file), file})
+	}
+	for _, file := range slices.Sorted(maps.Keys(spec.GetSecretFiles())) {
+		mounts = append(mounts, mount{fmt.Sprintf("spec.secret_files[%q]", file), file})
+	}
+	files := len(mounts)
+	for i, volume := range spec.GetVolumes() {
+		mounts = append(mounts, mount{fmt.Sprintf("spec.volumes[%d]", i), path.Clean(volume.GetMountPath())})
+		if strings.HasPrefix(volume.GetName(), "berth-") {
+			v.Add(fmt.Sprintf("spec.volumes[%d].name", i), "must not start with berth-, which names the volumes of files and secrets")
+		}
+	}
+	for i, file := range mounts[:files] {
+		for j, other := range mounts {
+			if i < j && other.path == file.path || strings.HasPrefix(other.path, file.path+"/") {
+				v.Add(file.field, "is in the way of %s", other.field)
+			}
+		}
+	}
 }
 
 func unique[T any](v *Violations, list, field string, items []T, key func(T) string) {

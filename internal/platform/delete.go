@@ -37,7 +37,7 @@ func (p *Platform) DeleteDeployment(ctx context.Context, request *berthv1.Delete
 		}
 		return abandon(ctx, tx, d.Deployment)
 	})
-	return d.Deployment, p.missingDeployment(ctx, err, key)
+	return d.Deployment, p.missingIn(ctx, err, "deployment", key)
 }
 
 func abandon(ctx context.Context, tx *store.Store, d *berthv1.Deployment) error {

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"context"
-	"errors"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
@@ -29,33 +28,7 @@ func (p *Platform) ListDeployments(ctx context.Context, request *berthv1.ListDep
 
 func (p *Platform) deployment(ctx context.Context, named store.Named) (*berthv1.Deployment, error) {
 	d, err := p.store.Deployment(ctx, store.KeyOf(named))
-	return d.Deployment, p.missingDeployment(ctx, err, store.KeyOf(named))
-}
-
-// missingDeployment words the store's ErrNotFound by the part of the key that is wrong.
-func (p *Platform) missingDeployment(ctx context.Context, err error, key store.Key) error {
-	if !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	if err := p.checkScope(ctx, key); err != nil {
-		return err
-	}
-	return refuse(ErrNotFound, "project %q has no deployment %q in environment %q", key.Project, key.Name, key.Environment)
-}
-
-// checkScope keeps a misspelt project or environment from looking like an empty one.
-func (p *Platform) checkScope(ctx context.Context, key store.Key) error {
-	if key.Project != berthv1.All {
-		if _, err := p.store.Project(ctx, key.Project); err != nil {
-			return missing(err, "project", key.Project)
-		}
-	}
-	if key.Environment != berthv1.All {
-		if _, err := p.store.Environment(ctx, key.Environment); err != nil {
-			return missing(err, "environment", key.Environment)
-		}
-	}
-	return nil
+	return d.Deployment, p.missingIn(ctx, err, "deployment", store.KeyOf(named))
 }
 
 func (p *Platform) filter(ctx context.Context, scope store.Key, selector string) (store.Filter, error) {

@@ -63,7 +63,7 @@ func (p *Platform) PutEnvironment(ctx context.Context, request *berthv1.PutEnvir
 func (p *Platform) nextEnvironment(ctx context.Context, stored store.Environment, wanted *berthv1.Environment) (next store.Environment, changed bool, err error) {
 	var before connection
 	if stored.Environment != nil {
-		if before, err = p.unseal(ctx, stored); err != nil {
+		if before, err = p.storedConnection(ctx, stored); err != nil {
 			return next, false, err
 		}
 	}
@@ -80,11 +80,11 @@ func (p *Platform) nextEnvironment(ctx context.Context, stored store.Environment
 			wanted.Status.Capabilities = stored.GetStatus().GetCapabilities()
 		}
 	}
-	sealed, err := p.seal(ctx, after.secret)
+	sealed, err := p.keys.seal(ctx, after.secret)
 	return store.Environment{Environment: wanted, Credentials: sealed}, reconnects || !sameWritten(stored.Environment, wanted), err
 }
 
-// DeleteEnvironment deletes an environment that has no deployments.
+// DeleteEnvironment deletes an environment that has no deployments or secrets.
 func (p *Platform) DeleteEnvironment(ctx context.Context, request *berthv1.DeleteEnvironmentRequest) (*emptypb.Empty, error) {
 	return deleted(p.store.DeleteEnvironment(ctx, request.GetName()), "environment", request.GetName())
 }

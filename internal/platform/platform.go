@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"time"
 
-	"gocloud.dev/secrets"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/utils/clock"
 
@@ -26,7 +25,8 @@ type Config struct {
 	Store *store.Store
 	Feed  *store.Feed
 	Clock clock.WithTicker
-	// EncryptionKey encrypts cluster credentials: base64key:// and 32 bytes in base64.
+	// EncryptionKey encrypts secrets and cluster credentials: base64key:// and 32
+	// bytes in base64. Keys after a comma only decrypt.
 	EncryptionKey string
 	// BootstrapToken, if set, is a token that is in no table, to create the first ones with.
 	BootstrapToken string
@@ -40,27 +40,28 @@ type Platform struct {
 	store          *store.Store
 	feed           *store.Feed
 	clock          clock.WithTicker
-	keeper         *secrets.Keeper
+	keys           keyring
 	installation   string
 	bootstrapToken string
 	profiles       map[string]*clientcmdapi.AuthInfo
 }
 
-// New checks the configuration, and that the key is the database's.
+// New checks the configuration, and that the keys open the database. What is
+// under an earlier key is encrypted anew.
 func New(ctx context.Context, config Config) (*Platform, error) {
 	if n := len(config.BootstrapToken); n > 0 && n < minBootstrapToken {
 		return nil, fmt.Errorf("the bootstrap token has %d characters and needs at least %d", n, minBootstrapToken)
 	}
-	keeper, err := openKeeper(config.EncryptionKey)
+	keys, err := openKeyring(config.EncryptionKey)
 	if err != nil {
 		return nil, err
 	}
-	installation, err := identify(ctx, config.Store, keeper)
+	installation, err := keys.open(ctx, config.Store)
 	if err != nil {
 		return nil, err
 	}
 	return &Platform{
-		store: config.Store, feed: config.Feed, clock: config.Clock, keeper: keeper,
+		store: config.Store, feed: config.Feed, clock: config.Clock, keys: keys,
 		installation: installation, bootstrapToken: config.BootstrapToken, profiles: config.CredentialProfiles,
 	}, nil
 }

@@ -1,5 +1,7 @@
 package platform
 
+import "github.com/berth-ml/berth/internal/store"
+
 // A precondition is what a write expects to find.
 type precondition struct {
 	noun, name string
@@ -25,4 +27,10 @@ func (v *Violations) matchPath(field, inBody, inPath string) {
 	if inBody != "" && inBody != inPath {
 		v.Add(field, "is %.70q in the body but %q in the path", inBody, inPath)
 	}
+}
+
+func (v *Violations) matchKey(body store.Named, path store.Key) {
+	v.matchPath("name", body.GetName(), path.Name)
+	v.matchPath("project", body.GetProject(), path.Project)
+	v.matchPath("environment", body.GetEnvironment(), path.Environment)
 }

@@ -51,7 +51,7 @@ func (p *Platform) PutProject(ctx context.Context, request *berthv1.PutProjectRe
 	return project, err
 }
 
-// DeleteProject deletes a project that has no deployments.
+// DeleteProject deletes a project that has no deployments or secrets.
 func (p *Platform) DeleteProject(ctx context.Context, request *berthv1.DeleteProjectRequest) (*emptypb.Empty, error) {
 	return deleted(p.store.DeleteProject(ctx, request.GetName()), "project", request.GetName())
 }
@@ -59,7 +59,7 @@ func (p *Platform) DeleteProject(ctx context.Context, request *berthv1.DeletePro
 // deleted answers the deletion of something that holds deployments.
 func deleted(err error, noun, name string) (*emptypb.Empty, error) {
 	if errors.Is(err, store.ErrInUse) {
-		return nil, refuse(ErrConflict, "%s %q still has deployments; delete them first", noun, name)
+		return nil, refuse(ErrConflict, "%s %q still has deployments or secrets; delete them first", noun, name)
 	}
 	return &emptypb.Empty{}, missing(err, noun, name)
 }

@@ -17,10 +17,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/berth-ml/berth/internal/platform"
 	"github.com/berth-ml/berth/internal/suggest"
 )
+
+// strictBase64 replaces kin-openapi's check, which looks at the alphabet alone.
+var strictBase64 = openapi3.WithStringFormatValidator("byte", openapi3.NewCallbackValidator(func(text string) error {
+	return protojson.Unmarshal(strconv.AppendQuote(nil, text), &wrapperspb.BytesValue{})
+}))
 
 // checkBody returns a JSON body that fits the schema. No message quotes a
 // value, which may be a credential; kin-openapi's own would.
@@ -31,7 +38,7 @@ func checkBody(body io.Reader, schema *openapi3.Schema) (any, error) {
 	}
 	value = conform(value, schema)
 	var v platform.Violations
-	explain(&v, schema, schema.VisitJSON(value, openapi3.MultiErrors()), map[string]bool{})
+	explain(&v, schema, schema.VisitJSON(value, openapi3.MultiErrors(), strictBase64), map[string]bool{})
 	return value, v.Err()
 }
 

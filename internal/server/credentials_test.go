@@ -134,7 +134,7 @@ func TestWhatWasSeenOfAClusterLastsAsLongAsItsConnection(t *testing.T) {
 func TestInvariant8AWrongKeyStopsTheStart(t *testing.T) {
 	f := newFixture(t)
 	_, err := platform.New(t.Context(), platform.Config{Store: f.Store, EncryptionKey: "base64key://" + encode([]byte(long(32)))})
-	assert.EqualError(t, err, "the encryption key is not the one that this database was set up with")
+	assert.ErrorContains(t, err, "the encryption key is not the one that this database's values were encrypted with")
 
 	f.Stop()
 	f.Server = servertest.Start(t, servertest.Options{DatabaseURL: f.DatabaseURL})

@@ -37,6 +37,7 @@ func newGateway(ctx context.Context, conn *grpc.ClientConn) (http.Handler, error
 		berthv1.RegisterDeploymentServiceHandler,
 		berthv1.RegisterEnvironmentServiceHandler,
 		berthv1.RegisterProjectServiceHandler,
+		berthv1.RegisterSecretServiceHandler,
 		berthv1.RegisterTokenServiceHandler,
 	} {
 		if err := register(ctx, mux, conn); err != nil {
@@ -62,6 +63,19 @@ func writeStatus(w http.ResponseWriter, code int, answer *status.Status) {
 
 // marshaler reads strictly, and writes as the CLI does.
 type marshaler struct{ runtime.JSONPb }
+
+// NewDecoder hides protojson's errors, which quote values. The shape has been
+// checked by now, so little is left that could cause one.
+func (m *marshaler) NewDecoder(body io.Reader) runtime.Decoder {
+	decoder := m.JSONPb.NewDecoder(body)
+	return runtime.DecoderFunc(func(into any) error {
+		err := decoder.Decode(into)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return errors.New("the body has a value that does not fit its field's type")
+		}
+		return err
+	})
+}
 
 // Marshal also takes a stream's {"result": ...} and {"error": ...}.
 func (m *marshaler) Marshal(value any) ([]byte, error) {

@@ -20,6 +20,7 @@ type services struct {
 	berthv1.UnsafeDeploymentServiceServer
 	berthv1.UnsafeEnvironmentServiceServer
 	berthv1.UnsafeProjectServiceServer
+	berthv1.UnsafeSecretServiceServer
 	berthv1.UnsafeTokenServiceServer
 }
 
@@ -43,6 +44,7 @@ func newGRPC(ctx context.Context, p *platform.Platform, log *zap.Logger) (*grpc.
 	berthv1.RegisterDeploymentServiceServer(rpc, all)
 	berthv1.RegisterEnvironmentServiceServer(rpc, all)
 	berthv1.RegisterProjectServiceServer(rpc, all)
+	berthv1.RegisterSecretServiceServer(rpc, all)
 	berthv1.RegisterTokenServiceServer(rpc, all)
 	reflection.Register(rpc)
 	return rpc, nil

@@ -5,6 +5,7 @@ package server_test
 import (
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -102,7 +103,7 @@ func TestNotFoundNamesThePartThatIsMissing(t *testing.T) {
 			}
 			f.run(string(m.Name()), func(_ *testing.T, f fixture) {
 				request := func(fields string) proto.Message {
-					if m.verb == "PUT" {
+					if m.Name() == "PutDeployment" {
 						return service("%s", fields)
 					}
 					return req(string(m.Name()), "%s", fields)
@@ -110,7 +111,8 @@ func TestNotFoundNamesThePartThatIsMissing(t *testing.T) {
 				f.refused(request("project: other"), codes.NotFound, `project "other" does not exist`)
 				f.refused(request("environment: other"), codes.NotFound, `environment "other" does not exist`)
 				if m.inPath("name") && m.verb != "PUT" {
-					f.refused(request("name: other"), codes.NotFound, `project "demo" has no deployment "other" in environment "staging"`)
+					noun := strings.ToLower(strings.TrimSuffix(string(m.Parent().Name()), "Service"))
+					f.refused(request("name: other"), codes.NotFound, `project "demo" has no `+noun+` "other" in environment "staging"`)
 				}
 			})
 		}

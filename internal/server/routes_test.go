@@ -43,6 +43,7 @@ func TestEveryCallIsServedAndAnswersAsTheDocumentSays(t *testing.T) {
 	fields := map[string]string{
 		"PutDeployment":  "deployment: {spec: {image: model, job: {}}}",
 		"PutEnvironment": "environment: {limits: {gpu: 0}, gpu_types: {t4: {tolerations: [{key: gpu}]}}}",
+		"PutSecret":      "secret: {data: {a: b}}",
 		"CreateToken":    "name: new",
 	}
 	f := newFixture(t)
@@ -55,6 +56,7 @@ func TestEveryCallIsServedAndAnswersAsTheDocumentSays(t *testing.T) {
 				f.ok(req("PutProject", ""))
 				f.putEnvironment("app", "")
 				f.ok(req("CreateToken", "name: app"))
+				f.ok(req("PutSecret", "secret: {data: {a: a}}"))
 				f.ok(req(string(m.Name()), "%s", fields[string(m.Name())]))
 				if d := f.get(); m.Name() == "DeleteDeployment" {
 					f.remove(d)

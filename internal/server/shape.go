@@ -114,6 +114,8 @@ func typeName(schema *openapi3.Schema) string {
 		return "a whole number of up to 32 bits"
 	case schema.Type.Is(openapi3.TypeNumber):
 		return "a number"
+	case schema.Format == "byte":
+		return "a string in base64"
 	case schema.Type.Is(openapi3.TypeArray):
 		return "a list"
 	case schema.Type.Is(openapi3.TypeObject):

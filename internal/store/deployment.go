@@ -11,17 +11,21 @@ import (
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
 
-// A Key names a deployment.
+// A Key names a deployment or a secret.
 type Key struct{ Project, Environment, Name string }
 
-// Named is a deployment, or a request about one.
+func (k Key) narrow(query *gorm.DB) *gorm.DB {
+	return query.Where("project = ? AND environment = ? AND name = ?", k.Project, k.Environment, k.Name)
+}
+
+// Named is a deployment or a secret, or a request about one.
 type Named interface {
 	GetProject() string
 	GetEnvironment() string
 	GetName() string
 }
 
-// KeyOf returns the key of a deployment.
+// KeyOf returns the key of what is named.
 func KeyOf(n Named) Key { return Key{n.GetProject(), n.GetEnvironment(), n.GetName()} }
 
 // A Deployment is the API's, with what was asked of its deletion.
@@ -66,7 +70,7 @@ func (s *Store) LockDeployment(ctx context.Context, key Key) (Deployment, error)
 
 func takeDeployment(db *gorm.DB, key Key) (Deployment, error) {
 	var row deploymentRow
-	if err := db.Take(&row, "project = ? AND environment = ? AND name = ?", key.Project, key.Environment, key.Name).Error; err != nil {
+	if err := key.narrow(db).Take(&row).Error; err != nil {
 		return Deployment{}, err
 	}
 	return Deployment{row.deployment(), row.DeleteVolumes}, nil

@@ -79,7 +79,7 @@ func (s *Store) SetEnvironmentStatus(ctx context.Context, environment *berthv1.E
 	return s.db.WithContext(ctx).Model(&row).Update("status", message[*berthv1.EnvironmentStatus]{environment.GetStatus()}).Error
 }
 
-// DeleteEnvironment deletes an environment, or returns ErrInUse if it has deployments.
+// DeleteEnvironment deletes an environment, or returns ErrInUse if it has deployments or secrets.
 func (s *Store) DeleteEnvironment(ctx context.Context, name string) error {
 	return affected(s.db.WithContext(ctx).Delete(&environmentRow{}, "name = ?", name))
 }

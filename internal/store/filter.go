@@ -24,14 +24,10 @@ func (f Filter) Covers(key Key) bool {
 	return matches(f.Project, key.Project) && matches(f.Environment, key.Environment) && matches(f.Name, key.Name)
 }
 
-var deploymentOrder = order[deploymentRow, string]{
-	columns: []string{"project", "environment", "name"},
-	key:     func(r *deploymentRow) []string { return []string{r.Project, r.Environment, r.Name} },
-}
-
 // Deployments returns a page of deployments and the next page's token.
 func (s *Store) Deployments(ctx context.Context, filter Filter, page Page) ([]*berthv1.Deployment, string, error) {
-	rows, next, err := deploymentOrder.page(filter.narrow(s.db.WithContext(ctx)), page)
+	order := byKey(func(r *deploymentRow) Key { return Key{r.Project, r.Environment, r.Name} })
+	rows, next, err := order.page(filter.narrow(s.db.WithContext(ctx)), page)
 	return convert(rows, (*deploymentRow).deployment), next, err
 }
 

@@ -63,6 +63,13 @@ func byName[Row any](name func(*Row) string) order[Row, string] {
 	return order[Row, string]{columns: []string{"name"}, key: func(row *Row) []string { return []string{name(row)} }}
 }
 
+func byKey[Row any](key func(*Row) Key) order[Row, string] {
+	return order[Row, string]{columns: []string{"project", "environment", "name"}, key: func(row *Row) []string {
+		k := key(row)
+		return []string{k.Project, k.Environment, k.Name}
+	}}
+}
+
 func newestFirst[Row any](column string, key func(*Row) int64) order[Row, int64] {
 	return order[Row, int64]{columns: []string{column}, descending: true, key: func(row *Row) []int64 { return []int64{key(row)} }}
 }

@@ -68,7 +68,7 @@ func (s *Store) PutProject(ctx context.Context, project *berthv1.Project, now ti
 	}).Error
 }
 
-// DeleteProject deletes a project, or returns ErrInUse if it has deployments.
+// DeleteProject deletes a project, or returns ErrInUse if it has deployments or secrets.
 func (s *Store) DeleteProject(ctx context.Context, name string) error {
 	return affected(s.db.WithContext(ctx).Delete(&projectRow{}, "name = ?", name))
 }

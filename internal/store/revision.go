@@ -20,8 +20,8 @@ func (r *revisionRow) revision() *berthv1.Revision {
 	return r.Body.m
 }
 
-// AddRevision stores a deployment's next revision. One before it that had no
-// outcome yet is superseded.
+// AddRevision stores a deployment's next revision, and pins its secrets in
+// place of the last one's. One before it that had no outcome yet is superseded.
 func (s *Store) AddRevision(ctx context.Context, deploymentUID string, revision *berthv1.Revision) error {
 	db := s.db.WithContext(ctx)
 	if revision.GetNumber() > 1 {
@@ -29,6 +29,9 @@ func (s *Store) AddRevision(ctx context.Context, deploymentUID string, revision 
 		if err := before.Where("outcome = ?", berthv1.PhasePending).Update("outcome", berthv1.ReasonSuperseded).Error; err != nil {
 			return err
 		}
+	}
+	if err := pinSecrets(db, deploymentUID, revision.GetSecrets()); err != nil {
+		return err
 	}
 	return db.Create(&revisionRow{deploymentUID, revision.GetNumber(), message[*berthv1.Revision]{revision}, berthv1.PhasePending}).Error
 }

@@ -95,7 +95,8 @@ func TestAdminExamplesGiveAWorkingEnvironmentByToken(t *testing.T) {
 	must(t, "berth", "environment", "apply", "-f", filepath.Join(examples, "admin", "environment.yaml"))
 
 	p := newProject(t).in("research")
-	assert.Equal(t, "lab-"+p.name, p.deployment("service").apply(hello+", service: {}").GetNamespace())
+	p.berth("secret", "set", "db", "--from-literal", "password=p")
+	assert.Equal(t, "lab-"+p.name, p.deployment("service").apply(hello+", files: {/a: b}, secret_env: {P: {secret: db, key: password}}, service: {initial_replicas: 2}").GetNamespace())
 	p.deployment("stateful").apply(diarist("one") + ", volumes: [" + dataVolume + "], stateful: {}")
 	p.deployment("stateful").apply(diarist("two") + ", volumes: [" + dataVolume + ", {name: more, mount_path: /more, size: 10Mi}], stateful: {}")
 	job := p.deployment("job")

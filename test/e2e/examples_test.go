@@ -21,7 +21,8 @@ const examples = "../../examples"
 
 var printedURL = regexp.MustCompile(`http://\S+`)
 
-// Not parallel, as one of them takes GPUs. Those in examples/admin are in environment_test.go.
+// Not parallel, as one of them takes GPUs. Those in its folders need more than
+// an apply, and are in environment_test.go and config_test.go.
 func TestExamples(t *testing.T) {
 	checks := map[string]func(t *testing.T, p project, url string){
 		"hello.yaml": func(t *testing.T, _ project, url string) {

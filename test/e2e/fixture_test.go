@@ -42,7 +42,12 @@ func newProject(t testing.TB) project {
 			// It may have gone by now. The project's deletion shows that all have.
 			p.in(d.GetEnvironment()).try("", "delete", d.GetName(), "--volumes", "--no-wait")
 		}
+		secrets, err := api.Secrets.ListSecrets(context.Background(), &berthv1.ListSecretsRequest{Project: p.name, Environment: berthv1.All})
+		require.NoError(t, err)
 		eventually(t, func(c *assert.CollectT) {
+			for _, s := range secrets.GetSecrets() {
+				_, _ = api.Secrets.DeleteSecret(context.Background(), &berthv1.DeleteSecretRequest{Project: p.name, Environment: s.GetEnvironment(), Name: s.GetName()})
+			}
 			_, err := api.Projects.DeleteProject(context.Background(), &berthv1.DeleteProjectRequest{Name: p.name})
 			assert.NoError(c, err)
 		})

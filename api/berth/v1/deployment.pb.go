@@ -407,8 +407,10 @@ type Revision struct {
 	Author string `protobuf:"bytes,5,opt,name=author,proto3" json:"author,omitempty"`
 	// `pending`, `ready`, `succeeded`, `failed`, or `superseded` if a newer
 	// revision came before any of those.
-	Outcome       string                 `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	Outcome    string                 `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The version of each secret that it uses, by the secret's name.
+	Secrets       map[string]*SecretVersion `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -488,6 +490,13 @@ func (x *Revision) GetOutcome() string {
 func (x *Revision) GetCreateTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreateTime
+	}
+	return nil
+}
+
+func (x *Revision) GetSecrets() map[string]*SecretVersion {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -1008,7 +1017,7 @@ var File_berth_v1_deployment_proto protoreflect.FileDescriptor
 
 const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\n" +
-	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/rules.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x06\n" +
+	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x06\n" +
 	"\n" +
 	"Deployment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -1053,7 +1062,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\bR\x06status\x12C\n" +
-	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\xd6\x02\n" +
+	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\xe6\x03\n" +
 	"\bRevision\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\"\n" +
 	"\x04spec\x18\x02 \x01(\v2\x0e.berth.v1.SpecR\x04spec\x126\n" +
@@ -1062,10 +1071,14 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\x06author\x18\x05 \x01(\tR\x06author\x12\x18\n" +
 	"\aoutcome\x18\x06 \x01(\tR\aoutcome\x12;\n" +
 	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\x1a9\n" +
+	"createTime\x129\n" +
+	"\asecrets\x18\b \x03(\v2\x1f.berth.v1.Revision.SecretsEntryR\asecrets\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb3\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
+	"\fSecretsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\xb3\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x16\n" +
@@ -1135,7 +1148,7 @@ func file_berth_v1_deployment_proto_rawDescGZIP() []byte {
 	return file_berth_v1_deployment_proto_rawDescData
 }
 
-var file_berth_v1_deployment_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_berth_v1_deployment_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_berth_v1_deployment_proto_goTypes = []any{
 	(*Deployment)(nil),            // 0: berth.v1.Deployment
 	(*DeploymentStatus)(nil),      // 1: berth.v1.DeploymentStatus
@@ -1148,34 +1161,38 @@ var file_berth_v1_deployment_proto_goTypes = []any{
 	(*LogLine)(nil),               // 8: berth.v1.LogLine
 	nil,                           // 9: berth.v1.Deployment.LabelsEntry
 	nil,                           // 10: berth.v1.Revision.LabelsEntry
-	(*Spec)(nil),                  // 11: berth.v1.Spec
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*GpuType)(nil),               // 13: berth.v1.GpuType
+	nil,                           // 11: berth.v1.Revision.SecretsEntry
+	(*Spec)(nil),                  // 12: berth.v1.Spec
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*GpuType)(nil),               // 14: berth.v1.GpuType
+	(*SecretVersion)(nil),         // 15: berth.v1.SecretVersion
 }
 var file_berth_v1_deployment_proto_depIdxs = []int32{
 	9,  // 0: berth.v1.Deployment.labels:type_name -> berth.v1.Deployment.LabelsEntry
-	11, // 1: berth.v1.Deployment.spec:type_name -> berth.v1.Spec
+	12, // 1: berth.v1.Deployment.spec:type_name -> berth.v1.Spec
 	1,  // 2: berth.v1.Deployment.status:type_name -> berth.v1.DeploymentStatus
-	12, // 3: berth.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
-	12, // 4: berth.v1.Deployment.update_time:type_name -> google.protobuf.Timestamp
+	13, // 3: berth.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
+	13, // 4: berth.v1.Deployment.update_time:type_name -> google.protobuf.Timestamp
 	2,  // 5: berth.v1.DeploymentStatus.conditions:type_name -> berth.v1.Condition
-	12, // 6: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
-	11, // 7: berth.v1.Revision.spec:type_name -> berth.v1.Spec
+	13, // 6: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
+	12, // 7: berth.v1.Revision.spec:type_name -> berth.v1.Spec
 	10, // 8: berth.v1.Revision.labels:type_name -> berth.v1.Revision.LabelsEntry
-	13, // 9: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
-	12, // 10: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	5,  // 11: berth.v1.Run.status:type_name -> berth.v1.RunStatus
-	12, // 12: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	12, // 13: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
-	12, // 14: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
-	12, // 15: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
-	12, // 16: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	12, // 17: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	14, // 9: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
+	13, // 10: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	11, // 11: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
+	5,  // 12: berth.v1.Run.status:type_name -> berth.v1.RunStatus
+	13, // 13: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	13, // 14: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
+	13, // 15: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
+	13, // 16: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
+	13, // 17: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
+	13, // 18: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
+	15, // 19: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_proto_init() }
@@ -1185,6 +1202,7 @@ func file_berth_v1_deployment_proto_init() {
 	}
 	file_berth_v1_environment_proto_init()
 	file_berth_v1_rules_proto_init()
+	file_berth_v1_secret_proto_init()
 	file_berth_v1_spec_proto_init()
 	file_berth_v1_deployment_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
@@ -1193,7 +1211,7 @@ func file_berth_v1_deployment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_deployment_proto_rawDesc), len(file_berth_v1_deployment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

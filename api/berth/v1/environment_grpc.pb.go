@@ -38,7 +38,7 @@ type EnvironmentServiceClient interface {
 	ListEnvironments(ctx context.Context, in *ListEnvironmentsRequest, opts ...grpc.CallOption) (*ListEnvironmentsResponse, error)
 	// Creates or replaces an environment. Credentials that are left out are kept.
 	PutEnvironment(ctx context.Context, in *PutEnvironmentRequest, opts ...grpc.CallOption) (*Environment, error)
-	// Deletes an environment that has no deployments. Its cluster is left as it is.
+	// Deletes an environment that has no deployments or secrets. Its cluster is left as it is.
 	DeleteEnvironment(ctx context.Context, in *DeleteEnvironmentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -102,7 +102,7 @@ type EnvironmentServiceServer interface {
 	ListEnvironments(context.Context, *ListEnvironmentsRequest) (*ListEnvironmentsResponse, error)
 	// Creates or replaces an environment. Credentials that are left out are kept.
 	PutEnvironment(context.Context, *PutEnvironmentRequest) (*Environment, error)
-	// Deletes an environment that has no deployments. Its cluster is left as it is.
+	// Deletes an environment that has no deployments or secrets. Its cluster is left as it is.
 	DeleteEnvironment(context.Context, *DeleteEnvironmentRequest) (*emptypb.Empty, error)
 	mustEmbedUnimplementedEnvironmentServiceServer()
 }

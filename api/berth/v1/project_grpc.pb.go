@@ -38,7 +38,7 @@ type ProjectServiceClient interface {
 	ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error)
 	// Creates or replaces a project.
 	PutProject(ctx context.Context, in *PutProjectRequest, opts ...grpc.CallOption) (*Project, error)
-	// Deletes a project that has no deployments. Its namespaces and volumes stay.
+	// Deletes a project that has no deployments or secrets. Its namespaces and volumes stay.
 	DeleteProject(ctx context.Context, in *DeleteProjectRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -102,7 +102,7 @@ type ProjectServiceServer interface {
 	ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error)
 	// Creates or replaces a project.
 	PutProject(context.Context, *PutProjectRequest) (*Project, error)
-	// Deletes a project that has no deployments. Its namespaces and volumes stay.
+	// Deletes a project that has no deployments or secrets. Its namespaces and volumes stay.
 	DeleteProject(context.Context, *DeleteProjectRequest) (*emptypb.Empty, error)
 	mustEmbedUnimplementedProjectServiceServer()
 }

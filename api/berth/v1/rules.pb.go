@@ -89,6 +89,30 @@ var file_berth_v1_rules_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*validate.StringRules)(nil),
 		ExtensionType: (*bool)(nil),
+		Field:         71010,
+		Name:          "berth.v1.secret_key",
+		Tag:           "varint,71010,opt,name=secret_key",
+		Filename:      "berth/v1/rules.proto",
+	},
+	{
+		ExtendedType:  (*validate.StringRules)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         71011,
+		Name:          "berth.v1.variable_name",
+		Tag:           "varint,71011,opt,name=variable_name",
+		Filename:      "berth/v1/rules.proto",
+	},
+	{
+		ExtendedType:  (*validate.StringRules)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         71012,
+		Name:          "berth.v1.file_path",
+		Tag:           "varint,71012,opt,name=file_path",
+		Filename:      "berth/v1/rules.proto",
+	},
+	{
+		ExtendedType:  (*validate.StringRules)(nil),
+		ExtensionType: (*bool)(nil),
 		Field:         71009,
 		Name:          "berth.v1.object_name",
 		Tag:           "varint,71009,opt,name=object_name",
@@ -132,10 +156,22 @@ var (
 	//
 	// optional bool label_value = 71008;
 	E_LabelValue = &file_berth_v1_rules_proto_extTypes[7]
+	// The key of a value in a secret.
+	//
+	// optional bool secret_key = 71010;
+	E_SecretKey = &file_berth_v1_rules_proto_extTypes[8]
+	// The name of an environment variable.
+	//
+	// optional bool variable_name = 71011;
+	E_VariableName = &file_berth_v1_rules_proto_extTypes[9]
+	// Where a file is put in a container.
+	//
+	// optional bool file_path = 71012;
+	E_FilePath = &file_berth_v1_rules_proto_extTypes[10]
 	// The name of a Kubernetes object.
 	//
 	// optional bool object_name = 71009;
-	E_ObjectName = &file_berth_v1_rules_proto_extTypes[8]
+	E_ObjectName = &file_berth_v1_rules_proto_extTypes[11]
 )
 
 var File_berth_v1_rules_proto protoreflect.FileDescriptor
@@ -168,7 +204,17 @@ const file_berth_v1_rules_proto_rawDesc = "" +
 	"\vlabel_value\x12\x19.buf.validate.StringRules\x18\xe0\xaa\x04 \x01(\bB\xbd\x01\xc2H\xb9\x01\n" +
 	"\xb6\x01\n" +
 	"\x12string.label_value\x12\\must be up to 63 letters, digits, \"-\", \"_\" and \".\", and start and end with a letter or digit\x1aBthis.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$')R\n" +
-	"labelValue:\x8f\x02\n" +
+	"labelValue:\x8b\x02\n" +
+	"\n" +
+	"secret_key\x12\x19.buf.validate.StringRules\x18\xe2\xaa\x04 \x01(\bB\xce\x01\xc2H\xca\x01\n" +
+	"\xc7\x01\n" +
+	"\x11string.secret_key\x12`a key must be 1 to 253 letters, digits, \"-\", \"_\" and \".\", and neither be \".\" nor start with \"..\"\x1aPthis.matches('^[-._A-Za-z0-9]{1,253}$') && this != '.' && !this.startsWith('..')R\tsecretKey:\xe2\x01\n" +
+	"\rvariable_name\x12\x19.buf.validate.StringRules\x18\xe3\xaa\x04 \x01(\bB\x9f\x01\xc2H\x9b\x01\n" +
+	"\x98\x01\n" +
+	"\x14string.variable_name\x12Nthe name must be letters, digits, \"_\", \"-\" and \".\", and not start with a digit\x1a0this.matches('^[A-Za-z_][-A-Za-z0-9_.]{0,252}$')R\fvariableName:\xe5\x01\n" +
+	"\tfile_path\x12\x19.buf.validate.StringRules\x18\xe4\xaa\x04 \x01(\bB\xaa\x01\xc2H\xa6\x01\n" +
+	"\xa3\x01\n" +
+	"\x10string.file_path\x128must be the absolute path of a file, without \":\" or \"..\"\x1aUthis.size() <= 1024 && this.matches('^(/[^/:]+)+$') && !this.matches('/[.][.]?(/|$)')R\bfilePath:\x8f\x02\n" +
 	"\vobject_name\x12\x19.buf.validate.StringRules\x18\xe1\xaa\x04 \x01(\bB\xd0\x01\xc2H\xcc\x01\n" +
 	"\xc9\x01\n" +
 	"\x12string.object_name\x129must be up to 253 lower-case letters, digits, \"-\" and \".\"\x1axthis == '' || (this.size() <= 253 && this.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'))R\n" +
@@ -178,20 +224,23 @@ var file_berth_v1_rules_proto_goTypes = []any{
 	(*validate.StringRules)(nil), // 0: buf.validate.StringRules
 }
 var file_berth_v1_rules_proto_depIdxs = []int32{
-	0, // 0: berth.v1.resource_name:extendee -> buf.validate.StringRules
-	0, // 1: berth.v1.scope:extendee -> buf.validate.StringRules
-	0, // 2: berth.v1.cpu_amount:extendee -> buf.validate.StringRules
-	0, // 3: berth.v1.byte_size:extendee -> buf.validate.StringRules
-	0, // 4: berth.v1.min_duration:extendee -> buf.validate.StringRules
-	0, // 5: berth.v1.max_duration:extendee -> buf.validate.StringRules
-	0, // 6: berth.v1.label_key:extendee -> buf.validate.StringRules
-	0, // 7: berth.v1.label_value:extendee -> buf.validate.StringRules
-	0, // 8: berth.v1.object_name:extendee -> buf.validate.StringRules
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	0, // [0:9] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0,  // 0: berth.v1.resource_name:extendee -> buf.validate.StringRules
+	0,  // 1: berth.v1.scope:extendee -> buf.validate.StringRules
+	0,  // 2: berth.v1.cpu_amount:extendee -> buf.validate.StringRules
+	0,  // 3: berth.v1.byte_size:extendee -> buf.validate.StringRules
+	0,  // 4: berth.v1.min_duration:extendee -> buf.validate.StringRules
+	0,  // 5: berth.v1.max_duration:extendee -> buf.validate.StringRules
+	0,  // 6: berth.v1.label_key:extendee -> buf.validate.StringRules
+	0,  // 7: berth.v1.label_value:extendee -> buf.validate.StringRules
+	0,  // 8: berth.v1.secret_key:extendee -> buf.validate.StringRules
+	0,  // 9: berth.v1.variable_name:extendee -> buf.validate.StringRules
+	0,  // 10: berth.v1.file_path:extendee -> buf.validate.StringRules
+	0,  // 11: berth.v1.object_name:extendee -> buf.validate.StringRules
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	0,  // [0:12] is the sub-list for extension extendee
+	0,  // [0:0] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_rules_proto_init() }
@@ -206,7 +255,7 @@ func file_berth_v1_rules_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_rules_proto_rawDesc), len(file_berth_v1_rules_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   0,
-			NumExtensions: 9,
+			NumExtensions: 12,
 			NumServices:   0,
 		},
 		GoTypes:           file_berth_v1_rules_proto_goTypes,

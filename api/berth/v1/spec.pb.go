@@ -42,6 +42,14 @@ type Spec struct {
 	// How long a new revision of a service or stateful deployment may take to
 	// become ready before it counts as failed. Default: the environment's, else 10m.
 	ProgressDeadline string `protobuf:"bytes,8,opt,name=progress_deadline,json=progressDeadline,proto3" json:"progress_deadline,omitempty"`
+	// Environment variables whose values come from secrets.
+	SecretEnv map[string]*SecretValue `protobuf:"bytes,9,rep,name=secret_env,json=secretEnv,proto3" json:"secret_env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Read-only text files, by their paths in the container.
+	Files map[string]string `protobuf:"bytes,10,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Read-only files whose contents come from secrets, by their paths in the container.
+	SecretFiles map[string]*SecretValue `protobuf:"bytes,11,rep,name=secret_files,json=secretFiles,proto3" json:"secret_files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Secrets to pull the image with. Each has a Docker config.json under the key `.dockerconfigjson`.
+	ImagePullSecrets []string `protobuf:"bytes,12,rep,name=image_pull_secrets,json=imagePullSecrets,proto3" json:"image_pull_secrets,omitempty"`
 	// A request-driven service on Knative.
 	Service *Service `protobuf:"bytes,20,opt,name=service,proto3" json:"service,omitempty"`
 	// A StatefulSet with a Service.
@@ -138,6 +146,34 @@ func (x *Spec) GetProgressDeadline() string {
 	return ""
 }
 
+func (x *Spec) GetSecretEnv() map[string]*SecretValue {
+	if x != nil {
+		return x.SecretEnv
+	}
+	return nil
+}
+
+func (x *Spec) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Spec) GetSecretFiles() map[string]*SecretValue {
+	if x != nil {
+		return x.SecretFiles
+	}
+	return nil
+}
+
+func (x *Spec) GetImagePullSecrets() []string {
+	if x != nil {
+		return x.ImagePullSecrets
+	}
+	return nil
+}
+
 func (x *Spec) GetService() *Service {
 	if x != nil {
 		return x.Service
@@ -157,6 +193,61 @@ func (x *Spec) GetJob() *Job {
 		return x.Job
 	}
 	return nil
+}
+
+// One value of a secret of the same project and environment.
+type SecretValue struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The secret's name.
+	Secret string `protobuf:"bytes,1,opt,name=secret,proto3" json:"secret,omitempty"`
+	// The value's key in it.
+	Key           string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SecretValue) Reset() {
+	*x = SecretValue{}
+	mi := &file_berth_v1_spec_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SecretValue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SecretValue) ProtoMessage() {}
+
+func (x *SecretValue) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_spec_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SecretValue.ProtoReflect.Descriptor instead.
+func (*SecretValue) Descriptor() ([]byte, []int) {
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *SecretValue) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+func (x *SecretValue) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
 }
 
 // The CPU, memory and GPUs of one replica.
@@ -181,7 +272,7 @@ type Resources struct {
 
 func (x *Resources) Reset() {
 	*x = Resources{}
-	mi := &file_berth_v1_spec_proto_msgTypes[1]
+	mi := &file_berth_v1_spec_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -193,7 +284,7 @@ func (x *Resources) String() string {
 func (*Resources) ProtoMessage() {}
 
 func (x *Resources) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[1]
+	mi := &file_berth_v1_spec_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -206,7 +297,7 @@ func (x *Resources) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resources.ProtoReflect.Descriptor instead.
 func (*Resources) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{1}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Resources) GetCpu() string {
@@ -268,7 +359,7 @@ type Volume struct {
 
 func (x *Volume) Reset() {
 	*x = Volume{}
-	mi := &file_berth_v1_spec_proto_msgTypes[2]
+	mi := &file_berth_v1_spec_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -280,7 +371,7 @@ func (x *Volume) String() string {
 func (*Volume) ProtoMessage() {}
 
 func (x *Volume) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[2]
+	mi := &file_berth_v1_spec_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -293,7 +384,7 @@ func (x *Volume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Volume.ProtoReflect.Descriptor instead.
 func (*Volume) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{2}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Volume) GetName() string {
@@ -340,7 +431,7 @@ type Probes struct {
 
 func (x *Probes) Reset() {
 	*x = Probes{}
-	mi := &file_berth_v1_spec_proto_msgTypes[3]
+	mi := &file_berth_v1_spec_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -352,7 +443,7 @@ func (x *Probes) String() string {
 func (*Probes) ProtoMessage() {}
 
 func (x *Probes) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[3]
+	mi := &file_berth_v1_spec_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -365,7 +456,7 @@ func (x *Probes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probes.ProtoReflect.Descriptor instead.
 func (*Probes) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{3}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Probes) GetReadiness() *Probe {
@@ -417,7 +508,7 @@ type Probe struct {
 
 func (x *Probe) Reset() {
 	*x = Probe{}
-	mi := &file_berth_v1_spec_proto_msgTypes[4]
+	mi := &file_berth_v1_spec_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -429,7 +520,7 @@ func (x *Probe) String() string {
 func (*Probe) ProtoMessage() {}
 
 func (x *Probe) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[4]
+	mi := &file_berth_v1_spec_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -442,7 +533,7 @@ func (x *Probe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probe.ProtoReflect.Descriptor instead.
 func (*Probe) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{4}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Probe) GetPath() string {
@@ -533,7 +624,7 @@ type Service struct {
 
 func (x *Service) Reset() {
 	*x = Service{}
-	mi := &file_berth_v1_spec_proto_msgTypes[5]
+	mi := &file_berth_v1_spec_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -545,7 +636,7 @@ func (x *Service) String() string {
 func (*Service) ProtoMessage() {}
 
 func (x *Service) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[5]
+	mi := &file_berth_v1_spec_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -558,7 +649,7 @@ func (x *Service) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Service.ProtoReflect.Descriptor instead.
 func (*Service) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{5}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Service) GetPort() int32 {
@@ -627,7 +718,7 @@ type Autoscaling struct {
 
 func (x *Autoscaling) Reset() {
 	*x = Autoscaling{}
-	mi := &file_berth_v1_spec_proto_msgTypes[6]
+	mi := &file_berth_v1_spec_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +730,7 @@ func (x *Autoscaling) String() string {
 func (*Autoscaling) ProtoMessage() {}
 
 func (x *Autoscaling) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[6]
+	mi := &file_berth_v1_spec_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +743,7 @@ func (x *Autoscaling) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Autoscaling.ProtoReflect.Descriptor instead.
 func (*Autoscaling) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{6}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Autoscaling) GetMetric() string {
@@ -689,7 +780,7 @@ type Stateful struct {
 
 func (x *Stateful) Reset() {
 	*x = Stateful{}
-	mi := &file_berth_v1_spec_proto_msgTypes[7]
+	mi := &file_berth_v1_spec_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -701,7 +792,7 @@ func (x *Stateful) String() string {
 func (*Stateful) ProtoMessage() {}
 
 func (x *Stateful) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[7]
+	mi := &file_berth_v1_spec_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -714,7 +805,7 @@ func (x *Stateful) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stateful.ProtoReflect.Descriptor instead.
 func (*Stateful) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{7}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Stateful) GetReplicas() int32 {
@@ -749,7 +840,7 @@ type Port struct {
 
 func (x *Port) Reset() {
 	*x = Port{}
-	mi := &file_berth_v1_spec_proto_msgTypes[8]
+	mi := &file_berth_v1_spec_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +852,7 @@ func (x *Port) String() string {
 func (*Port) ProtoMessage() {}
 
 func (x *Port) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[8]
+	mi := &file_berth_v1_spec_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +865,7 @@ func (x *Port) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Port.ProtoReflect.Descriptor instead.
 func (*Port) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{8}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Port) GetName() string {
@@ -824,7 +915,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_berth_v1_spec_proto_msgTypes[9]
+	mi := &file_berth_v1_spec_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +927,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_spec_proto_msgTypes[9]
+	mi := &file_berth_v1_spec_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +940,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_berth_v1_spec_proto_rawDescGZIP(), []int{9}
+	return file_berth_v1_spec_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Job) GetCompletions() int32 {
@@ -891,26 +982,47 @@ var File_berth_v1_spec_proto protoreflect.FileDescriptor
 
 const file_berth_v1_spec_proto_rawDesc = "" +
 	"\n" +
-	"\x13berth/v1/spec.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\xa3\t\n" +
+	"\x13berth/v1/spec.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\xa1\f\n" +
 	"\x04Spec\x12\xb4\x02\n" +
 	"\x05image\x18\x01 \x01(\tB\x9d\x02\xbaH\x99\x02\xba\x01\x8d\x02\n" +
 	"\n" +
 	"spec.image\x1a\xfe\x01this.matches('^([A-Za-z0-9]+(([.]|-+)[A-Za-z0-9]+)*(:[0-9]+)?/)?[a-z0-9]+(([._/]|__|-+)[a-z0-9]+)*(:[A-Za-z0-9_][-A-Za-z0-9_.]{0,127})?(@sha256:[0-9a-f]{64})?$') ? '' :strings.quote(this) + ' is not an image reference, such as example.com/team/model:1.2'\xc8\x01\x01r\x03\x18\x80\x04R\x05image\x12#\n" +
 	"\acommand\x18\x02 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\acommand\x12\x1d\n" +
-	"\x04args\x18\x03 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x04args\x12\xd7\x01\n" +
-	"\x03env\x18\x04 \x03(\v2\x17.berth.v1.Spec.EnvEntryB\xab\x01\xbaH\xa7\x01\x9a\x01\xa3\x01\x10\xe8\a\"\x95\x01\xba\x01\x91\x01\n" +
-	"\rspec.env.name\x12Nthe name must be letters, digits, \"_\", \"-\" and \".\", and not start with a digit\x1a0this.matches('^[A-Za-z_][-A-Za-z0-9_.]{0,252}$')*\x06r\x04(\x80\x80\x04R\x03env\x121\n" +
+	"\x04args\x18\x03 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x04args\x12D\n" +
+	"\x03env\x18\x04 \x03(\v2\x17.berth.v1.Spec.EnvEntryB\x19\xbaH\x16\x9a\x01\x13\x10\xe8\a\"\x06r\x04\x98\xd6\"\x01*\x06r\x04(\x80\x80\x04R\x03env\x121\n" +
 	"\tresources\x18\x05 \x01(\v2\x13.berth.v1.ResourcesR\tresources\x124\n" +
 	"\avolumes\x18\x06 \x03(\v2\x10.berth.v1.VolumeB\b\xbaH\x05\x92\x01\x02\x10\x14R\avolumes\x12(\n" +
 	"\x06probes\x18\a \x01(\v2\x10.berth.v1.ProbesR\x06probes\x12@\n" +
-	"\x11progress_deadline\x18\b \x01(\tB\x13\xbaH\x10r\x0e\xea\xd5\"\x0310s\xf2\xd5\"\x0324hR\x10progressDeadline\x12+\n" +
+	"\x11progress_deadline\x18\b \x01(\tB\x13\xbaH\x10r\x0e\xea\xd5\"\x0310s\xf2\xd5\"\x0324hR\x10progressDeadline\x12O\n" +
+	"\n" +
+	"secret_env\x18\t \x03(\v2\x1d.berth.v1.Spec.SecretEnvEntryB\x11\xbaH\x0e\x9a\x01\v\x10\xc8\x01\"\x06r\x04\x98\xd6\"\x01R\tsecretEnv\x12A\n" +
+	"\x05files\x18\n" +
+	" \x03(\v2\x19.berth.v1.Spec.FilesEntryB\x10\xbaH\r\x9a\x01\n" +
+	"\x10d\"\x06r\x04\xa0\xd6\"\x01R\x05files\x12T\n" +
+	"\fsecret_files\x18\v \x03(\v2\x1f.berth.v1.Spec.SecretFilesEntryB\x10\xbaH\r\x9a\x01\n" +
+	"\x10d\"\x06r\x04\xa0\xd6\"\x01R\vsecretFiles\x12@\n" +
+	"\x12image_pull_secrets\x18\f \x03(\tB\x12\xbaH\x0f\x92\x01\f\x10\n" +
+	"\x18\x01\"\x06r\x04\xc8\xd5\"\x01R\x10imagePullSecrets\x12+\n" +
 	"\aservice\x18\x14 \x01(\v2\x11.berth.v1.ServiceR\aservice\x12.\n" +
 	"\bstateful\x18\x15 \x01(\v2\x12.berth.v1.StatefulR\bstateful\x12\x1f\n" +
 	"\x03job\x18\x16 \x01(\v2\r.berth.v1.JobR\x03job\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01:\xba\x01\xbaH\xb6\x01\x1a\xb3\x01\n" +
-	"\tspec.kind\x12Yneeds exactly one of service, stateful and job; \"service: {}\" is enough for a web service\x1aK[has(this.service), has(this.stateful), has(this.job)].exists_one(set, set)\"\xf0\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
+	"\x0eSecretEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.berth.v1.SecretValueR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aU\n" +
+	"\x10SecretFilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.berth.v1.SecretValueR\x05value:\x028\x01:\xba\x01\xbaH\xb6\x01\x1a\xb3\x01\n" +
+	"\tspec.kind\x12Yneeds exactly one of service, stateful and job; \"service: {}\" is enough for a web service\x1aK[has(this.service), has(this.stateful), has(this.job)].exists_one(set, set)\"M\n" +
+	"\vSecretValue\x12!\n" +
+	"\x06secret\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x06secret\x12\x1b\n" +
+	"\x03key\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x90\xd6\"\x01R\x03key\"\xf0\x01\n" +
 	"\tResources\x12\x1b\n" +
 	"\x03cpu\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xd8\xd5\"\x01R\x03cpu\x12!\n" +
 	"\x06memory\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xe0\xd5\"\x01R\x06memory\x12&\n" +
@@ -1005,38 +1117,47 @@ func file_berth_v1_spec_proto_rawDescGZIP() []byte {
 	return file_berth_v1_spec_proto_rawDescData
 }
 
-var file_berth_v1_spec_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_berth_v1_spec_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_berth_v1_spec_proto_goTypes = []any{
 	(*Spec)(nil),        // 0: berth.v1.Spec
-	(*Resources)(nil),   // 1: berth.v1.Resources
-	(*Volume)(nil),      // 2: berth.v1.Volume
-	(*Probes)(nil),      // 3: berth.v1.Probes
-	(*Probe)(nil),       // 4: berth.v1.Probe
-	(*Service)(nil),     // 5: berth.v1.Service
-	(*Autoscaling)(nil), // 6: berth.v1.Autoscaling
-	(*Stateful)(nil),    // 7: berth.v1.Stateful
-	(*Port)(nil),        // 8: berth.v1.Port
-	(*Job)(nil),         // 9: berth.v1.Job
-	nil,                 // 10: berth.v1.Spec.EnvEntry
+	(*SecretValue)(nil), // 1: berth.v1.SecretValue
+	(*Resources)(nil),   // 2: berth.v1.Resources
+	(*Volume)(nil),      // 3: berth.v1.Volume
+	(*Probes)(nil),      // 4: berth.v1.Probes
+	(*Probe)(nil),       // 5: berth.v1.Probe
+	(*Service)(nil),     // 6: berth.v1.Service
+	(*Autoscaling)(nil), // 7: berth.v1.Autoscaling
+	(*Stateful)(nil),    // 8: berth.v1.Stateful
+	(*Port)(nil),        // 9: berth.v1.Port
+	(*Job)(nil),         // 10: berth.v1.Job
+	nil,                 // 11: berth.v1.Spec.EnvEntry
+	nil,                 // 12: berth.v1.Spec.SecretEnvEntry
+	nil,                 // 13: berth.v1.Spec.FilesEntry
+	nil,                 // 14: berth.v1.Spec.SecretFilesEntry
 }
 var file_berth_v1_spec_proto_depIdxs = []int32{
-	10, // 0: berth.v1.Spec.env:type_name -> berth.v1.Spec.EnvEntry
-	1,  // 1: berth.v1.Spec.resources:type_name -> berth.v1.Resources
-	2,  // 2: berth.v1.Spec.volumes:type_name -> berth.v1.Volume
-	3,  // 3: berth.v1.Spec.probes:type_name -> berth.v1.Probes
-	5,  // 4: berth.v1.Spec.service:type_name -> berth.v1.Service
-	7,  // 5: berth.v1.Spec.stateful:type_name -> berth.v1.Stateful
-	9,  // 6: berth.v1.Spec.job:type_name -> berth.v1.Job
-	4,  // 7: berth.v1.Probes.readiness:type_name -> berth.v1.Probe
-	4,  // 8: berth.v1.Probes.liveness:type_name -> berth.v1.Probe
-	4,  // 9: berth.v1.Probes.startup:type_name -> berth.v1.Probe
-	6,  // 10: berth.v1.Service.autoscaling:type_name -> berth.v1.Autoscaling
-	8,  // 11: berth.v1.Stateful.ports:type_name -> berth.v1.Port
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	11, // 0: berth.v1.Spec.env:type_name -> berth.v1.Spec.EnvEntry
+	2,  // 1: berth.v1.Spec.resources:type_name -> berth.v1.Resources
+	3,  // 2: berth.v1.Spec.volumes:type_name -> berth.v1.Volume
+	4,  // 3: berth.v1.Spec.probes:type_name -> berth.v1.Probes
+	12, // 4: berth.v1.Spec.secret_env:type_name -> berth.v1.Spec.SecretEnvEntry
+	13, // 5: berth.v1.Spec.files:type_name -> berth.v1.Spec.FilesEntry
+	14, // 6: berth.v1.Spec.secret_files:type_name -> berth.v1.Spec.SecretFilesEntry
+	6,  // 7: berth.v1.Spec.service:type_name -> berth.v1.Service
+	8,  // 8: berth.v1.Spec.stateful:type_name -> berth.v1.Stateful
+	10, // 9: berth.v1.Spec.job:type_name -> berth.v1.Job
+	5,  // 10: berth.v1.Probes.readiness:type_name -> berth.v1.Probe
+	5,  // 11: berth.v1.Probes.liveness:type_name -> berth.v1.Probe
+	5,  // 12: berth.v1.Probes.startup:type_name -> berth.v1.Probe
+	7,  // 13: berth.v1.Service.autoscaling:type_name -> berth.v1.Autoscaling
+	9,  // 14: berth.v1.Stateful.ports:type_name -> berth.v1.Port
+	1,  // 15: berth.v1.Spec.SecretEnvEntry.value:type_name -> berth.v1.SecretValue
+	1,  // 16: berth.v1.Spec.SecretFilesEntry.value:type_name -> berth.v1.SecretValue
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_spec_proto_init() }
@@ -1045,20 +1166,20 @@ func file_berth_v1_spec_proto_init() {
 		return
 	}
 	file_berth_v1_rules_proto_init()
-	file_berth_v1_spec_proto_msgTypes[1].OneofWrappers = []any{}
-	file_berth_v1_spec_proto_msgTypes[4].OneofWrappers = []any{}
+	file_berth_v1_spec_proto_msgTypes[2].OneofWrappers = []any{}
 	file_berth_v1_spec_proto_msgTypes[5].OneofWrappers = []any{}
 	file_berth_v1_spec_proto_msgTypes[6].OneofWrappers = []any{}
 	file_berth_v1_spec_proto_msgTypes[7].OneofWrappers = []any{}
 	file_berth_v1_spec_proto_msgTypes[8].OneofWrappers = []any{}
 	file_berth_v1_spec_proto_msgTypes[9].OneofWrappers = []any{}
+	file_berth_v1_spec_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_spec_proto_rawDesc), len(file_berth_v1_spec_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -64,6 +64,9 @@ const (
 	WatchHeartbeat = "heartbeat"
 )
 
+// PullSecretKey is where an image pull secret has its Docker config.json.
+const PullSecretKey = ".dockerconfigjson"
+
 // All stands for every project or every environment in a list or watch.
 const All = "-"
 

@@ -38,7 +38,7 @@ func Template(w workload.Workload) corev1.PodTemplateSpec {
 	labels := w.Labels()
 	labels[workload.LabelRevision] = strconv.Itoa(int(w.Revision.GetNumber()))
 
-	return corev1.PodTemplateSpec{
+	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: labels},
 		Spec: corev1.PodSpec{
 			Containers: []corev1.Container{{
@@ -61,6 +61,8 @@ func Template(w workload.Workload) corev1.PodTemplateSpec {
 			EnableServiceLinks: new(false),
 		},
 	}
+	attachConfig(&template.Spec, w)
+	return template
 }
 
 func env(values map[string]string) []corev1.EnvVar {

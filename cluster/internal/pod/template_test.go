@@ -26,3 +26,12 @@ func TestTemplate(t *testing.T) {
 	rendered := pod.Template(w)
 	fixture.AssertGolden(t, "template", &corev1.Pod{ObjectMeta: rendered.ObjectMeta, Spec: rendered.Spec})
 }
+
+func TestConfig(t *testing.T) {
+	w := fixture.Workload(1, `{
+		stateful: {}, files: {/etc/app/a.yaml: "threshold: 0.8", /etc/b: ""}, image_pull_secrets: [registry],
+		secret_env: {PASSWORD: {secret: db, key: password}}, secret_files: {/tls/crt: {secret: db, key: crt}, /tls/key: {secret: db, key: key}}}`)
+	w.Revision.Secrets = map[string]*berthv1.SecretVersion{"db": {Id: "id-1"}, "registry": {Id: "id-2"}}
+
+	fixture.AssertGolden(t, "config", append(pod.Config(w), &corev1.Pod{Spec: pod.Template(w).Spec})...)
+}

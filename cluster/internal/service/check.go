@@ -17,6 +17,7 @@ import (
 // What Knative keeps for itself.
 var (
 	reservedEnv   = []string{"K_CONFIGURATION", "K_REVISION", "K_SERVICE", "PORT"}
+	reservedPaths = []string{"/dev", "/dev/log"}
 	reservedPorts = []int32{8008, 8012, 8013, 8022, 8112, 9090, 9091}
 )
 
@@ -27,6 +28,17 @@ func (Kind) Check(w workload.Workload, _ *berthv1.Revision, capabilities *berthv
 	for _, name := range reservedEnv {
 		if _, set := w.Spec().GetEnv()[name]; set {
 			v.Add(fmt.Sprintf("spec.env[%q]", name), "is set by Knative; for another port, set spec.service.port")
+		}
+		if w.Spec().GetSecretEnv()[name] != nil {
+			v.Add(fmt.Sprintf("spec.secret_env[%q]", name), "is set by Knative")
+		}
+	}
+	for _, path := range reservedPaths {
+		if _, set := w.Spec().GetFiles()[path]; set {
+			v.Add(fmt.Sprintf("spec.files[%q]", path), "is reserved by Knative")
+		}
+		if w.Spec().GetSecretFiles()[path] != nil {
+			v.Add(fmt.Sprintf("spec.secret_files[%q]", path), "is reserved by Knative")
 		}
 	}
 	if slices.Contains(reservedPorts, spec.GetPort()) {

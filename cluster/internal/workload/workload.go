@@ -34,6 +34,8 @@ type Workload struct {
 	Installation string
 	Deployment   *berthv1.Deployment
 	Revision     *berthv1.Revision
+	// Run is the id of the run that is rendered, for a job.
+	Run string
 }
 
 // Spec returns the resolved spec.

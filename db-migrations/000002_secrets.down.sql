@@ -1,0 +1,1 @@
+DROP TABLE secret_pins, secret_versions, secrets;

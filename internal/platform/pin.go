@@ -1,0 +1,155 @@
+package platform
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/store"
+	"github.com/berth-ml/berth/internal/suggest"
+)
+
+// maxEnvBytes is that of a value in env.
+const maxEnvBytes = 64 << 10
+
+// A secretUse is one place in a spec that needs a value of a secret.
+type secretUse struct {
+	// secretField and keyField are the paths that name the secret and the key.
+	secretField, keyField string
+	secret, key           string
+	// unfit says why a value cannot serve there, or "". It may be nil.
+	unfit func([]byte) string
+}
+
+func secretUses(spec *berthv1.Spec) (uses []secretUse) {
+	add := func(field string, values map[string]*berthv1.SecretValue, unfit func([]byte) string) {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			path := fmt.Sprintf("spec.%s[%q]", field, name)
+			uses = append(uses, secretUse{path + ".secret", path + ".key", values[name].GetSecret(), values[name].GetKey(), unfit})
+		}
+	}
+	add("secret_env", spec.GetSecretEnv(), unfitForEnv)
+	add("secret_files", spec.GetSecretFiles(), nil)
+	for i, name := range spec.GetImagePullSecrets() {
+		path := fmt.Sprintf("spec.image_pull_secrets[%d]", i)
+		uses = append(uses, secretUse{path, path, name, berthv1.PullSecretKey, unfitForPulls})
+	}
+	return uses
+}
+
+func unfitForEnv(value []byte) string {
+	if !utf8.Valid(value) || bytes.ContainsRune(value, 0) || len(value) > maxEnvBytes {
+		return fmt.Sprintf("is not text of up to %d KiB, as a variable must be; use secret_files", maxEnvBytes>>10)
+	}
+	return ""
+}
+
+func unfitForPulls(value []byte) string {
+	var config struct {
+		Auths map[string]struct{ Auth, Password string }
+	}
+	if json.Unmarshal(value, &config) == nil {
+		for _, registry := range config.Auths {
+			if registry.Auth != "" || registry.Password != "" {
+				return ""
+			}
+		}
+	}
+	return `is not a Docker config.json with credentials under "auths"; one that names a credsStore has none`
+}
+
+// problem says why a secret's values do not serve, or "".
+func (u secretUse) problem(data secretData) string {
+	value, ok := data[u.key]
+	if !ok {
+		return fmt.Sprintf("secret %q has no key %q%s", u.secret, u.key, suggest.Hint(u.key, slices.Collect(maps.Keys(data))))
+	}
+	if u.unfit != nil && u.unfit(value) != "" {
+		return fmt.Sprintf("key %q of secret %q %s", u.key, u.secret, u.unfit(value))
+	}
+	return ""
+}
+
+// pin gives a revision today's version of each secret that it uses.
+func (p *Platform) pin(ctx context.Context, tx *store.Store, d *berthv1.Deployment, revision *berthv1.Revision) (v Violations, err error) {
+	revision.Secrets = map[string]*berthv1.SecretVersion{}
+	read := map[string]secretData{}
+	for _, use := range secretUses(revision.GetSpec()) {
+		if read[use.secret] == nil {
+			secret, err := tx.Secret(ctx, store.Key{Project: d.GetProject(), Environment: d.GetEnvironment(), Name: use.secret})
+			if errors.Is(err, store.ErrNotFound) {
+				v.Add(use.secretField, "project %q has no secret %q in environment %q; `berth secret set` creates one", d.GetProject(), use.secret, d.GetEnvironment())
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			if read[use.secret], err = p.secretData(ctx, tx, secret.VersionID); err != nil {
+				return nil, err
+			}
+			revision.Secrets[use.secret] = versionOf(secret)
+		}
+		if problem := use.problem(read[use.secret]); problem != "" {
+			v.Add(use.keyField, "%s", problem)
+		}
+	}
+	return v, nil
+}
+
+func versionOf(secret store.Secret) *berthv1.SecretVersion {
+	return &berthv1.SecretVersion{Version: secret.GetVersion(), Id: secret.VersionID}
+}
+
+// rotate brings a secret's new version to the deployments that use it, or
+// refuses the version if it would break one.
+func (p *Platform) rotate(ctx context.Context, tx *store.Store, secret store.Secret, data secretData) error {
+	for _, name := range secret.GetUsedBy() {
+		d, err := tx.LockDeployment(ctx, store.Key{Project: secret.GetProject(), Environment: secret.GetEnvironment(), Name: name})
+		if errors.Is(err, store.ErrNotFound) || d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
+			continue
+		} else if err != nil {
+			return err
+		}
+		for _, use := range secretUses(d.GetSpec()) {
+			if use.secret == secret.GetName() && use.problem(data) != "" {
+				return Invalid("data", "would break %s of deployment %q: %s", use.keyField, name, use.problem(data))
+			}
+		}
+		// A job's run keeps the values that it was asked for with, and its next one gets these.
+		if d.GetKind() != berthv1.KindJob {
+			if err := p.repin(ctx, tx, d, secret); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.DropOldSecretVersions(ctx, secret.GetProject(), secret.GetEnvironment())
+}
+
+// repin makes a revision that differs in the secret's version alone. It does not
+// resolve the spec again, or an environment's new defaults would come with it.
+func (p *Platform) repin(ctx context.Context, tx *store.Store, d store.Deployment, secret store.Secret) error {
+	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
+	if err != nil {
+		return err
+	}
+	now := p.now()
+	d.Revision++
+	d.Status = pending(d.GetStatus(), now)
+	revision.Number, revision.Author, revision.CreateTime, revision.Outcome = d.GetRevision(), Caller(ctx), timestamppb.New(now), ""
+	revision.Secrets[secret.GetName()] = versionOf(secret)
+	event := &berthv1.Event{
+		Type:    berthv1.EventUpdated,
+		Message: fmt.Sprintf("revision %d with version %d of secret %s", d.GetRevision(), secret.GetVersion(), secret.GetName()),
+	}
+	if err := nextGeneration(ctx, tx, d, event, now); err != nil {
+		return err
+	}
+	return tx.AddRevision(ctx, d.GetUid(), revision)
+}
