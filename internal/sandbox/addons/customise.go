@@ -59,6 +59,10 @@ func shrink(object *unstructured.Unstructured) error {
 			corev1.ResourceCPU:    resource.MustParse("10m"),
 			corev1.ResourceMemory: resource.MustParse("64Mi"),
 		}}
+		if object.GetName() == "traefik" {
+			// It calls a route ready after a fixed time, so it must not starve meanwhile.
+			container.Resources.Requests[corev1.ResourceCPU] = resource.MustParse("60m")
+		}
 		// With so small a share of a busy machine, probes time out. Restarting the
 		// pod, or taking the only replica out of service, would make that worse.
 		container.StartupProbe, container.LivenessProbe = nil, nil

@@ -9,10 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/berth-ml/berth/internal/sandbox/node"
 	"github.com/berth-ml/berth/internal/sandbox/toolchain"
@@ -71,11 +73,16 @@ func (c Config) render(ctx context.Context) ([]*unstructured.Unstructured, error
 		objects = append(objects, read...)
 	}
 
-	manifests, err := readObjects(own, c.variables(), "manifests/*.yaml")
+	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	patches, err := readObjects(own, c.variables(), "patches/*.yaml")
+	variables := c.variables("${certificate}", strconv.Quote(string(certificate)), "${key}", strconv.Quote(string(key)))
+	manifests, err := readObjects(own, variables, "manifests/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	patches, err := readObjects(own, variables, "patches/*.yaml")
 	if err != nil {
 		return nil, err
 	}
@@ -84,12 +91,12 @@ func (c Config) render(ctx context.Context) ([]*unstructured.Unstructured, error
 }
 
 // variables are what the sandbox's own YAML may refer to.
-func (c Config) variables() *strings.Replacer {
+func (c Config) variables(more ...string) *strings.Replacer {
 	pairs := []string{"${dns-ip}", node.DNSIP, "${ingress-ip}", node.IngressIP, "${image:busybox}", busyboxImage}
 	for program, recipe := range c.addonImages() {
 		pairs = append(pairs, "${image:"+program+"}", recipe.Name)
 	}
-	return strings.NewReplacer(pairs...)
+	return strings.NewReplacer(append(pairs, more...)...)
 }
 
 func readObjects(tree fs.FS, replace *strings.Replacer, globs ...string) ([]*unstructured.Unstructured, error) {

@@ -27,6 +27,15 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: traefik}
 subjects:
   - {kind: ServiceAccount, name: traefik, namespace: traefik}
 ---
+# Nothing is served with this certificate. Without one, Traefik makes an RSA key
+# at each change of a route, and the route goes live that much later.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: tls, namespace: traefik}
+data:
+  tls.yaml: |
+    tls: {stores: {default: {defaultCertificate: {certFile: ${certificate}, keyFile: ${key}}}}}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: traefik, namespace: traefik}
@@ -63,11 +72,14 @@ spec:
             # routes go live after the first, so the first must be the shorter.
             - --providers.providersThrottleDuration=10ms
             - --providers.knative.throttleDuration=500ms
-          # Without a share of the CPU, it would miss that lead on a busy node.
-          resources:
-            requests: {cpu: 100m}
+            - --providers.file.filename=/etc/tls/tls.yaml
+            - --providers.file.watch=false
           readinessProbe:
             httpGet: {path: /ping, port: 9000}
+          volumeMounts:
+            - {name: tls, mountPath: /etc/tls}
+      volumes:
+        - {name: tls, configMap: {name: tls}}
 ---
 # The host's ingress port leads here.
 apiVersion: v1
