@@ -165,7 +165,7 @@ func (c *Controller) ensureNamespace(ctx context.Context, w workload.Workload) e
 		_, err = c.write(ctx, namespace)
 		return err
 	case !labels.SelectorFromSet(marks).Matches(labels.Set(live.GetLabels())):
-		return conflict("namespace %q exists and is not this project's; an admin can hand it over with: kubectl label --overwrite namespace %s %s",
+		return conflict("namespace %q exists and is not this project's; an admin can hand it over with `kubectl label --overwrite namespace %s %s`",
 			live.GetName(), live.GetName(), strings.ReplaceAll(labels.FormatLabels(marks), ",", " "))
 	}
 	return nil

@@ -120,6 +120,9 @@ func (c *Controller) checkClaims(ctx context.Context, w workload.Workload, set *
 		if live != nil && !labels.SelectorFromSet(w.Selector()).Matches(labels.Set(live.GetLabels())) {
 			return conflict("volume %q would use %s, which does not belong to this deployment; give the volume another name", template.Name, describe(live))
 		}
+		if claim, ok := live.(*corev1.PersistentVolumeClaim); ok && claim.Spec.Resources.Requests.Storage().Cmp(*template.Spec.Resources.Requests.Storage()) > 0 {
+			return conflict("volume %q is still there from before, with %s, and cannot shrink; give it that size, or another name", template.Name, claim.Spec.Resources.Requests.Storage())
+		}
 	}
 	return nil
 }

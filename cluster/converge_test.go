@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/cluster/internal/fixture"
 )
@@ -101,6 +102,19 @@ func (s *clusterSuite) TestAGrownVolumeReplacesTheSetAndKeepsItsData() {
 	s.Require().NoError(s.converge(grown))
 	s.Equal("2Gi", s.statefulSet().Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage().String())
 	s.Equal("2Gi", s.claims()[0].Spec.Resources.Requests.Storage().String())
+}
+
+func (s *clusterSuite) TestAKeptVolumeIsNotTakenForASmallerOne() {
+	s.createStorageClass("elastic")
+	w := s.deploy(1, withVolume)
+	s.createClaim()
+	must(s.controller.Delete(s.ctx(), w.Deployment, false))(s)
+
+	smaller := s.workload(1, strings.Replace(withVolume, "1.1Gi", "1Gi", 1))
+	s.requireRefusal(s.converge(smaller), "conflict", "is still there from before")
+	smaller.Deployment.Status.Reason = "conflict"
+	fixed := &berthv1.Capabilities{StorageClasses: []*berthv1.StorageClass{{Name: "elastic"}}}
+	s.Empty(cluster.Check(smaller.Deployment, w.Revision, smaller.Revision, fixed), "its correction is no growth")
 }
 
 func (s *clusterSuite) TestABadImageIsNamedAndItsPodMakesWayForTheGoodOne() {

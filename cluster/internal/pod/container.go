@@ -3,6 +3,7 @@ package pod
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,9 @@ const (
 	exitKilled  = 137 // 128 + SIGKILL
 	maxLogLines = 10
 )
+
+// tooLittleMemory matches runc's words for it under cgroup v1 and v2.
+var tooLittleMemory = regexp.MustCompile(`unable to set memory limit|OOM-killed`)
 
 func diagnoseContainer(pod *corev1.Pod, status corev1.ContainerStatus, live workload.Live) *workload.Problem {
 	subject := "the container"
@@ -48,7 +52,7 @@ func diagnoseContainer(pod *corev1.Pod, status corev1.ContainerStatus, live work
 	if status.State.Running == nil {
 		exits++
 	}
-	problem.Fatal = exits > 1 || pod.Spec.RestartPolicy == corev1.RestartPolicyNever
+	problem.Fatal = exits > 1 && problem.Reason != berthv1.ReasonEvicted || pod.Spec.RestartPolicy == corev1.RestartPolicyNever
 	return problem
 }
 
@@ -65,6 +69,12 @@ func exited(pod *corev1.Pod, subject string, exit *corev1.ContainerStateTerminat
 	case exit.Reason == "OOMKilled":
 		problem.Reason = berthv1.ReasonOutOfMemory
 		problem.Message = fmt.Sprintf("%s runs out of memory at its limit of %s", subject, limits.Memory())
+	case exit.Reason == "StartError" && tooLittleMemory.MatchString(exit.Message):
+		problem.Reason, problem.LogLines = berthv1.ReasonOutOfMemory, nil
+		problem.Message = fmt.Sprintf("%s cannot even start within its memory limit of %s", subject, limits.Memory())
+	case exit.Reason == "Unknown" || exit.Reason == "ContainerStatusUnknown":
+		problem.Reason, problem.ExitCode = berthv1.ReasonEvicted, nil
+		problem.Message = subject + " was lost, as happens when its node restarts"
 	case exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun":
 		problem.Reason, problem.LogLines = berthv1.ReasonCannotStart, nil
 		problem.Message = subject + " cannot start: " + exit.Message

@@ -46,6 +46,14 @@ func TestDiagnoseNamesTheCause(t *testing.T) {
 			steps: steps{fixture.Waits("CreateContainerConfigError", "image will run as root")},
 			want:  &workload.Problem{Reason: "cannot_start", Message: "the container cannot start: image will run as root", Fatal: true},
 		},
+		"too little memory to start": {
+			steps: steps{fixture.Exits(128, "StartError", "runc create failed: unable to set memory limit to 2097152 (current usage: 2400256)")},
+			want:  &workload.Problem{Reason: "out_of_memory", Message: "the container cannot even start within its memory limit of 256Mi", ExitCode: code(128)},
+		},
+		"a node that restarts is nobody's fault": {
+			steps: steps{fixture.Exits(255, "Unknown", ""), fixture.Exits(255, "Unknown", "")},
+			want:  &workload.Problem{Reason: "evicted", Message: "the container was lost, as happens when its node restarts (1 restart)"},
+		},
 		"a missing command": {
 			steps: steps{fixture.Exits(128, "StartError", "executable file not found")},
 			want:  &workload.Problem{Reason: "cannot_start", Message: "the container cannot start: executable file not found", ExitCode: code(128)},

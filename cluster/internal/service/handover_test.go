@@ -234,6 +234,15 @@ func TestFailuresThatNoPodShowsComeFromKnative(t *testing.T) {
 	}
 }
 
+func TestKnativesOwnRetryIsNoProblem(t *testing.T) {
+	k := servingThree()
+	k.apply(revision(2))
+	for reason, isProblem := range map[string]bool{"NewObservedGenFailure": false, "RevisionMissing": false, "IngressNotConfigured": true} {
+		k.service.Status.Conditions = duckv1.Conditions{{Type: apis.ConditionReady, Status: corev1.ConditionFalse, Reason: reason}}
+		assert.Equal(t, isProblem, k.observe(revision(2)).Problem != nil, reason)
+	}
+}
+
 func TestAClosedPortIsNamedInPlaceOfTheSidecars(t *testing.T) {
 	k := servingThree()
 	k.apply(revision(2))

@@ -2,6 +2,7 @@ package service
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"knative.dev/pkg/apis"
@@ -64,9 +65,9 @@ func (h handover) knativeProblem() *workload.Problem {
 	if h.service.Status.ObservedGeneration != h.service.Generation {
 		return nil
 	}
-	// Both of these reasons only repeat that a revision is not ready.
+	// These reasons only say that a revision is not ready, or that Knative will try again.
 	c := h.service.Status.GetCondition(apis.ConditionReady)
-	if c.IsFalse() && c.Reason != "RevisionMissing" && c.Reason != "RevisionFailed" {
+	if c.IsFalse() && !slices.Contains([]string{"RevisionMissing", "RevisionFailed", "NewObservedGenFailure"}, c.Reason) {
 		return &workload.Problem{Reason: berthv1.ReasonRejected, Message: fmt.Sprintf("Knative reports %s: %s", c.Reason, c.Message)}
 	}
 	return nil

@@ -15,6 +15,9 @@ const wayForward = "add a volume under a new name and copy the data"
 func (Kind) Check(w workload.Workload, previous *berthv1.Revision, capabilities *berthv1.Capabilities) workload.Violations {
 	var v workload.Violations
 	before := previous.GetSpec().GetVolumes()
+	if status := w.Deployment.GetStatus(); status.GetReason() == berthv1.ReasonConflict && !status.Condition(berthv1.ConditionApplied).GetStatus() {
+		before = nil // The cluster never had those, and this may be their correction.
+	}
 	for i, volume := range w.Spec().GetVolumes() {
 		field := fmt.Sprintf("spec.volumes[%d]", i)
 		if j := slices.IndexFunc(before, func(b *berthv1.Volume) bool { return b.GetName() == volume.GetName() }); j >= 0 {
