@@ -30,10 +30,14 @@ const maxLineBytes = 64 << 10
 type LogOptions struct {
 	// Pod and Run narrow the pods. Container defaults to the user's own.
 	Pod, Run, Container string
+	// Revision, if not zero, narrows them too.
+	Revision int32
 	// Previous reads each container from before its last restart.
 	Previous bool
 	// Tail, if set, keeps that many last lines of each container.
 	Tail *int32
+	// LastPods, if not zero, keeps only that many of the newest pods.
+	LastPods int
 	// Since, if not zero, drops earlier lines.
 	Since time.Time
 	// FollowUntil, if set, keeps the logs coming until it reports that no new
@@ -114,12 +118,16 @@ func (c *Controller) logSources(ctx context.Context, w workload.Workload, option
 		return nil, err
 	}
 	chosen := slices.DeleteFunc(workload.All[*corev1.Pod](live), func(p *corev1.Pod) bool {
-		return options.Pod != "" && p.Name != options.Pod || options.Run != "" && p.Labels[workload.LabelRun] != options.Run
+		return options.Pod != "" && p.Name != options.Pod || options.Run != "" && p.Labels[workload.LabelRun] != options.Run ||
+			options.Revision != 0 && workload.RevisionOf(p) != options.Revision
 	})
 	if options.Pod != "" && len(chosen) == 0 {
 		return nil, &NoLogsError{"pod", fmt.Sprintf("the deployment has no pod %q", options.Pod)}
 	}
 	slices.SortStableFunc(chosen, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	if options.LastPods > 0 {
+		chosen = chosen[max(0, len(chosen)-options.LastPods):]
+	}
 
 	var sources []logSource
 	var containers []string

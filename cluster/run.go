@@ -31,8 +31,7 @@ type Execution struct {
 func (c *Controller) Execution(
 	ctx context.Context, deployment *berthv1.Deployment, revision *berthv1.Revision, run *berthv1.Run, uid string, snapshot *Snapshot,
 ) (*Execution, error) {
-	e := &Execution{controller: c, w: c.workload(deployment, revision), run: run, snapshot: snapshot}
-	e.w.Run = run.GetId()
+	e := &Execution{controller: c, w: job.ForRun(c.workload(deployment, revision), run), run: run, snapshot: snapshot}
 	name := job.Name(e.w, run)
 	e.job = workload.Find[*batchv1.Job](snapshot.live, name)
 	// A lagging cache must not decide an outcome, which is final: it may lack a

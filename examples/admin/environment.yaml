@@ -3,6 +3,7 @@
 name: research
 description: Experiments, with a few GPUs
 namespace_template: "lab-{project}"
+ingress: {port: 7080} # The sandbox's. A real one usually has the scheme's own.
 defaults:
   resources: {cpu: 50m, memory: 128Mi, gpu_type: t4}
   max_replicas: 3

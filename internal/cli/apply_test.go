@@ -37,7 +37,7 @@ func TestHowAWaitEndsDecidesTheExitCode(t *testing.T) {
 			status := crashed()
 			status.ServingRevision = 1
 			s.report("a", status)
-		}, 1, "a failed: the container exits with code 1. Revision 1 is still serving.\n  last log line: boom\n  next: berth logs a --previous\n"},
+		}, 1, "a failed: the container exits with code 1. Revision 1 is still serving.\n  last log line: boom\n  next: berth logs a --revision 2 --previous\n"},
 		"superseded": {"", func(s *server, p *process) {
 			s.put(manifestOf("a", "service"))
 			p.stderr.await(s.t, `superseded by a newer change; following that instead \(revision 3\)`)

@@ -96,6 +96,9 @@ func (o *deleteOptions) finish(ctx context.Context, s *session, deleting []*bert
 	scope := commonScope(deleting)
 	var text strings.Builder
 	for _, d := range deleting {
+		if len(d.GetSpec().GetVolumes()) > 0 && !o.volumes && !o.abandon {
+			s.notef("the volumes of %s are kept; to delete them, apply it again and delete it with --volumes", scope.label(d))
+		}
 		text.WriteString(printable(scope.label(d)) + " " + result + "\n")
 	}
 	return s.print(answer(asked, "deployments", deleting), text.String())

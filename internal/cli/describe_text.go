@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
@@ -31,6 +32,9 @@ func (d *description) text() string {
 	} else {
 		s.field("Cause", cause(status.GetReason(), status.GetMessage()))
 	}
+	if next := status.GetNextRunTime(); next != nil {
+		s.field("Next run", next.AsTime().Format(time.RFC3339))
+	}
 	s.field("Advice", advice[status.GetReason()])
 	s.field("Next", nextCommand(deployment))
 	for _, note := range d.notes() {
@@ -49,7 +53,7 @@ func (d *description) text() string {
 	}
 	addTable(&s, "Revisions", d.revisions, revisionCells, "NUMBER", "OUTCOME", "AUTHOR", "AGE", "IMAGE")
 	if deployment.GetKind() == berthv1.KindJob {
-		addTable(&s, "Runs", d.runs, runCells, "ID", "PHASE", "SUCCEEDED", "FAILED", "DURATION", "AGE", "CAUSE")
+		addTable(&s, "Runs", d.runs, runCells, runTable().header...)
 	}
 	addTable(&s, "Events", d.events, eventCells, "AGE", "TYPE", "REVISION", "AUTHOR", "MESSAGE")
 	return s.String()
@@ -72,6 +76,10 @@ func podCells(p *berthv1.Pod) []string {
 
 func revisionCells(r *berthv1.Revision) []string {
 	return []string{fmt.Sprint(r.GetNumber()), r.GetOutcome(), r.GetAuthor(), age(r.GetCreateTime()), r.GetSpec().GetImage()}
+}
+
+func runTable() *table[*berthv1.Run] {
+	return &table[*berthv1.Run]{header: []string{"ID", "PHASE", "SUCCEEDED", "FAILED", "DURATION", "AGE", "CAUSE"}, cells: runCells}
 }
 
 func runCells(r *berthv1.Run) []string {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/client"
@@ -108,7 +110,26 @@ func (s *session) printEnvironment(e *berthv1.Environment) error {
 	text.field("GPUs", pairs(capabilities.GetExtendedResources()))
 	text.field("GPU types", strings.Join(slices.Sorted(maps.Keys(e.GetGpuTypes())), ", "))
 	text.field("Storage", strings.Join(classes, ", "))
+	text.field("Defaults", setFields(e.GetDefaults()))
+	text.field("Limits", setFields(e.GetLimits()))
+	text.field("Ingress", setFields(e.GetIngress()))
 	return s.print(message{e}, text.String())
+}
+
+// setFields writes the values in a message, at any depth, as a=1,b=2.
+func setFields(m proto.Message) string {
+	values := map[string]any{}
+	var collect func(protoreflect.FieldDescriptor, protoreflect.Value) bool
+	collect = func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		if field.Message() != nil {
+			value.Message().Range(collect)
+		} else {
+			values[field.TextName()] = value.Interface()
+		}
+		return true
+	}
+	m.ProtoReflect().Range(collect)
+	return pairs(values)
 }
 
 func reachability(status *berthv1.EnvironmentStatus) string {

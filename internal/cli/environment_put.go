@@ -15,12 +15,14 @@ import (
 type environmentOptions struct {
 	connection                     connectionOptions
 	description, namespaceTemplate string
+	ingressPort                    int32
 }
 
 func (o *environmentOptions) addFlags(cmd *cobra.Command) {
 	o.connection.addFlags(cmd)
 	cmd.Flags().StringVar(&o.description, "description", "", "what the environment is for")
 	cmd.Flags().StringVar(&o.namespaceTemplate, "namespace-template", "", "how namespaces are named (default {project}-{environment})")
+	cmd.Flags().Int32Var(&o.ingressPort, "ingress-port", 0, "the `port` in services' URLs, if not the scheme's own")
 }
 
 // change sets in environments what the flags say, and leaves the rest.
@@ -38,6 +40,9 @@ func (o *environmentOptions) change(cmd *cobra.Command, environments ...*berthv1
 		}
 		if cmd.Flags().Changed("namespace-template") {
 			e.NamespaceTemplate = o.namespaceTemplate
+		}
+		if cmd.Flags().Changed("ingress-port") {
+			e.Ingress = &berthv1.Ingress{Scheme: e.GetIngress().GetScheme(), Port: o.ingressPort}
 		}
 	}
 	return nil

@@ -37,9 +37,10 @@ func logsCommand() *cobra.Command {
 	flags.StringVarP(&o.request.Container, "container", "c", "", "the container (default main)")
 	flags.StringVar(&o.request.Pod, "pod", "", "only this pod")
 	flags.StringVar(&o.request.Run, "run", "", "the run of a job (default the newest)")
+	flags.Int32Var(&o.request.Revision, "revision", 0, "only the pods of the revision with this `number`")
 	flags.BoolVar(&o.timestamps, "timestamps", false, "start each line with its time")
 	flags.BoolVar(&o.prefix, "prefix", false, "start each line with its pod's name")
-	for _, flag := range []string{"tail", "since", "container", "run"} {
+	for _, flag := range []string{"tail", "since", "container", "run", "revision"} {
 		completeFlag(cmd, flag, cobra.NoFileCompletions)
 	}
 	completeFlag(cmd, "pod", completeNames(podNames))

@@ -86,13 +86,23 @@ func failure(label string, d *berthv1.Deployment) error {
 	if olderServing(d) {
 		text += fmt.Sprintf(" Revision %d is still serving.", status.GetServingRevision())
 	}
-	if line := lastWords(status.GetLastLogLines()); line != "" {
+	text += evidence(status.GetReason(), status.GetLastLogLines())
+	text += "\n  next: " + cmp.Or(nextCommand(d), refOf(d).command("describe"))
+	if d.GetKind() == berthv1.KindJob {
+		text += "\n  to run it again as it is: " + refOf(d).command("run")
+	}
+	return errors.New(text)
+}
+
+// evidence returns the lines that go under a failure.
+func evidence(reason string, log []string) (text string) {
+	if line := lastWords(log); line != "" {
 		text += "\n  last log line: " + line
 	}
-	if hint := advice[status.GetReason()]; hint != "" {
+	if hint := advice[reason]; hint != "" {
 		text += "\n  advice: " + hint
 	}
-	return errors.New(text + "\n  next: " + cmp.Or(nextCommand(d), refOf(d).command("describe")))
+	return text
 }
 
 // lastWords returns the last line that is not blank.
@@ -109,6 +119,10 @@ func lastWords(lines []string) string {
 // does, or "" if there is none.
 func nextCommand(d *berthv1.Deployment) string {
 	logs := refOf(d).command("logs")
+	if d.GetKind() == berthv1.KindService && d.GetRevision() > 1 {
+		// The pods of other revisions are still there, and would mislead.
+		logs += fmt.Sprint(" --revision ", d.GetRevision())
+	}
 	switch d.GetStatus().GetReason() {
 	case berthv1.ReasonCrash, berthv1.ReasonOutOfMemory:
 		if d.GetKind() == berthv1.KindJob {

@@ -111,10 +111,6 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 		return nil
 	}
 
-	if !newPods {
-		revision.Secrets = a.previous.GetSecrets() // A job's run may have yet to get them.
-	}
-
 	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: "the spec is spelt differently and means the same"}
 	d.Spec, d.Labels = given.GetSpec(), given.GetLabels()
 	if newRevision {
@@ -127,8 +123,14 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	var run *berthv1.Run
 	switch isJob := d.GetKind() == berthv1.KindJob; {
 	case isJob && newPods:
-		run = newRun(revision)
-		d.Status = pending(&berthv1.DeploymentStatus{Namespace: d.Status.GetNamespace(), ObservedGeneration: d.Status.GetObservedGeneration(), Run: run.GetId()}, a.now)
+		last, job := d.GetStatus(), revision.GetSpec().GetJob()
+		if job.GetTrigger() == berthv1.TriggerApply {
+			run = runOf(revision)
+		}
+		d.Status = pending(&berthv1.DeploymentStatus{
+			Namespace: last.GetNamespace(), ObservedGeneration: last.GetObservedGeneration(), Run: cmp.Or(run.GetId(), last.GetRun()),
+			NextRunTime: firstRunTime(last, a.previous.GetSpec().GetJob(), job, a.now),
+		}, a.now)
 	case !isJob && newRevision:
 		d.Status = pending(d.GetStatus(), a.now)
 	}
@@ -145,9 +147,11 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	return tx.AddRun(ctx, d.GetUid(), run)
 }
 
-func newRun(revision *berthv1.Revision) *berthv1.Run {
+// runOf returns the run that applying a revision starts.
+func runOf(revision *berthv1.Revision) *berthv1.Run {
 	return &berthv1.Run{
 		Id: fmt.Sprintf("apply-%d", revision.GetNumber()), Revision: revision.GetNumber(),
+		Trigger: berthv1.TriggerApply, Secrets: revision.GetSecrets(),
 		Author: revision.GetAuthor(), CreateTime: revision.GetCreateTime(),
 		Status: &berthv1.RunStatus{Phase: berthv1.PhasePending},
 	}

@@ -19,7 +19,7 @@ const maxSpecBytes = 256 << 10
 // checkConsistency returns what is wrong between the fields of a resolved spec.
 // The protos' rules judge one field at a time, and know nothing of defaults.
 func checkConsistency(spec *berthv1.Spec) Violations {
-	var v Violations
+	_, v := scheduleOf(spec.GetJob())
 	if size := proto.Size(spec); size > maxSpecBytes {
 		v.Add("spec", "takes %d KiB, and the limit is %d KiB", (size+1023)>>10, maxSpecBytes>>10)
 	}

@@ -32,6 +32,7 @@ func (p *Platform) DeleteDeployment(ctx context.Context, request *berthv1.Delete
 		}
 		status := d.GetStatus()
 		status.Phase, status.Reason, status.Message, status.LastLogLines = berthv1.PhaseDeleting, "", "", nil
+		status.NextRunTime = nil
 		if err := nextGeneration(ctx, tx, d, event, p.now()); err != nil || !request.GetAbandon() {
 			return err
 		}

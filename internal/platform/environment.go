@@ -27,6 +27,9 @@ func (p *Platform) ListEnvironments(ctx context.Context, request *berthv1.ListEn
 func (p *Platform) PutEnvironment(ctx context.Context, request *berthv1.PutEnvironmentRequest) (*berthv1.Environment, error) {
 	name := request.GetName()
 	v := checkDefaults(request.GetEnvironment(), name)
+	if template := request.GetEnvironment().GetNamespaceTemplate(); isSystemNamespace(template) {
+		v.Add("namespace_template", "would give names that are reserved for the cluster itself")
+	}
 	if v.matchPath("name", request.GetEnvironment().GetName(), name); v != nil {
 		return nil, v
 	}

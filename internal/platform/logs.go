@@ -21,12 +21,58 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 	if err != nil {
 		return err
 	}
-	if options.Run, err = p.runToRead(ctx, d, request); err != nil {
+	run, err := p.runToRead(ctx, d, request)
+	switch {
+	case err != nil:
 		return err
+	case run == nil:
+		return p.readCluster(ctx, d, options, request.GetFollow(), send)
 	}
+
+	options.Run = run.GetId()
+	if !run.Removed {
+		found := false
+		err := p.readCluster(ctx, d, options, request.GetFollow(), func(line *berthv1.LogLine) error {
+			found = true
+			return send(line)
+		})
+		// Pods also go before their time: at a deadline, or with their node.
+		if found || err != nil && (!run.GetStatus().GetSettled() || !errors.Is(err, ErrCluster)) {
+			return err
+		}
+	}
+	return p.readKept(ctx, d, options, send)
+}
+
+// StreamRunLogs is StreamLogs for a run.
+func (p *Platform) StreamRunLogs(ctx context.Context, r *berthv1.StreamRunLogsRequest, send func(*berthv1.LogLine) error) error {
+	return p.StreamLogs(ctx, &berthv1.StreamLogsRequest{
+		Project: r.GetProject(), Environment: r.GetEnvironment(), Name: r.GetName(), Run: r.GetId(),
+		Follow: r.GetFollow(), Tail: r.Tail, Since: r.GetSince(), Container: r.GetContainer(), Pod: r.GetPod(),
+	}, send)
+}
+
+// readKept sends what the worker has stored of a run's log.
+func (p *Platform) readKept(ctx context.Context, d *berthv1.Deployment, options cluster.LogOptions, send func(*berthv1.LogLine) error) error {
+	lines, err := p.store.RunLog(ctx, d.GetUid(), options.Run)
+	left := map[string]int32{}
+	for _, line := range lines {
+		left[line.GetPod()]++
+	}
+	for _, line := range lines {
+		chosen := cmp.Or(options.Pod, line.GetPod()) == line.GetPod() && cmp.Or(options.Container, line.GetContainer()) == line.GetContainer()
+		recent := !line.GetTime().AsTime().Before(options.Since) && (options.Tail == nil || left[line.GetPod()] <= *options.Tail)
+		if left[line.GetPod()]--; chosen && recent && err == nil {
+			err = send(line)
+		}
+	}
+	return err
+}
+
+func (p *Platform) readCluster(ctx context.Context, d *berthv1.Deployment, options cluster.LogOptions, follow bool, send func(*berthv1.LogLine) error) error {
 	// A lost connection looks the same to a cluster as to the database, so the store's errors are kept apart.
 	var storeErr error
-	if request.GetFollow() {
+	if follow {
 		options.FollowUntil = func(ctx context.Context) (over bool, _ error) {
 			over, storeErr = p.isOver(ctx, d, options.Run)
 			return over, storeErr
@@ -48,7 +94,7 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 }
 
 func logOptions(request *berthv1.StreamLogsRequest, now time.Time) (cluster.LogOptions, error) {
-	options := cluster.LogOptions{Pod: request.GetPod(), Container: request.GetContainer(), Previous: request.GetPrevious(), Tail: request.Tail}
+	options := cluster.LogOptions{Pod: request.GetPod(), Container: request.GetContainer(), Previous: request.GetPrevious(), Revision: request.GetRevision(), Tail: request.Tail}
 	if request.GetPrevious() && request.GetFollow() {
 		return options, Invalid("previous", "cannot be set with follow, as that container has ended")
 	}
@@ -62,22 +108,21 @@ func logOptions(request *berthv1.StreamLogsRequest, now time.Time) (cluster.LogO
 	return options, nil
 }
 
-// runToRead returns the id of the run whose logs are asked for, or "" for no run in particular.
-func (p *Platform) runToRead(ctx context.Context, d *berthv1.Deployment, request *berthv1.StreamLogsRequest) (string, error) {
+// runToRead returns the run whose logs are asked for, or nil for no run in particular.
+func (p *Platform) runToRead(ctx context.Context, d *berthv1.Deployment, request *berthv1.StreamLogsRequest) (*store.Run, error) {
 	switch {
 	case request.GetRun() != "" && d.GetKind() != berthv1.KindJob:
-		return "", Invalid("run", "only a job has runs, and %q is of kind %s", d.GetName(), d.GetKind())
-	case request.GetRun() == "" && (d.GetKind() != berthv1.KindJob || request.GetPod() != ""):
-		return "", nil
+		return nil, Invalid("run", "only a job has runs, and %q is of kind %s", d.GetName(), d.GetKind())
+	case request.GetRun() != "":
+		return p.run(ctx, d, request.GetRun())
+	case d.GetKind() != berthv1.KindJob || request.GetPod() != "" || request.GetRevision() != 0:
+		return nil, nil
 	}
-	run, err := p.run(ctx, d, cmp.Or(request.GetRun(), d.GetStatus().GetRun()))
-	if err != nil {
-		return "", err
+	run, err := p.store.NewestRun(ctx, d.GetUid())
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refuse(ErrConflict, "job %q has had no run yet", d.GetName())
 	}
-	if run.Removed {
-		return "", refuse(ErrConflict, "the pods of run %s have been removed, and its logs with them; spec.job.ttl says how long they stay", run.GetId())
-	}
-	return run.GetId(), nil
+	return run, err
 }
 
 // isOver reports whether a deployment, or its run if one is named, will have no more pods.

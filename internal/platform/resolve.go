@@ -20,6 +20,7 @@ const (
 	defaultPort             = 8080
 	defaultMaxReplicas      = 10
 	defaultJobTTL           = "24h"
+	defaultConcurrentRuns   = 10
 	defaultProbePeriod      = "5s"
 	defaultProbeTimeout     = "1s"
 	defaultProbeFailures    = 3
@@ -114,6 +115,13 @@ func resolveJob(j *berthv1.Job) {
 	fill(&j.Parallelism, new(int32(1)))
 	fill(&j.Retries, new(int32(0)))
 	fill(&j.Ttl, defaultJobTTL)
+	if j.GetSchedule() != "" {
+		fill(&j.Trigger, berthv1.TriggerSchedule)
+		fill(&j.TimeZone, "UTC")
+		fill(&j.MaxConcurrentRuns, new(int32(1)))
+	}
+	fill(&j.Trigger, berthv1.TriggerApply)
+	fill(&j.MaxConcurrentRuns, new(int32(defaultConcurrentRuns)))
 }
 
 func resolveProbes(spec *berthv1.Spec) {

@@ -25,7 +25,7 @@ func assertSame(t *testing.T, want, got proto.Message) {
 func TestEachKindGetsItsDefaults(t *testing.T) {
 	const resources = `resources {cpu: "100m" memory: "256Mi" memory_limit: "256Mi"}`
 	for written, want := range map[string]string{
-		`job {}`: `job {completions: 1 parallelism: 1 retries: 0 ttl: "24h"}`,
+		`job {}`: `job {completions: 1 parallelism: 1 retries: 0 ttl: "24h" trigger: "apply" max_concurrent_runs: 10}`,
 		`service {} probes {startup {path: "/"} liveness {command: "true"}}`: `
 			service {
 				port: 8080 protocol: "http" visibility: "public" min_replicas: 0 initial_replicas: 1 max_replicas: 10

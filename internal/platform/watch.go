@@ -17,7 +17,7 @@ func (p *Platform) WatchDeployments(ctx context.Context, request *berthv1.WatchD
 	if err != nil {
 		return err
 	}
-	changes := p.feed.Subscribe(func(change store.Change) bool { return change.Name != "" && filter.Covers(change.Key) })
+	changes := p.feed.Subscribe(func(change store.Change) bool { return change.Name != "" && !change.Run && filter.Covers(change.Key) })
 	defer changes.Close()
 	ticker := p.clock.NewTicker(heartbeat)
 	defer ticker.Stop()

@@ -160,6 +160,19 @@ var badSpecs = []refusal{
 	{fresh("job: {retries: 1001}"), "spec.job.retries", "1000"},
 	{fresh("job: {deadline: 0s}"), "spec.job.deadline", "below the minimum of 1s"},
 	{fresh("job: {ttl: 9999999999h}"), "spec.job.ttl", "is not a duration"},
+	{fresh("job: {trigger: manuel}"), "spec.job.trigger", `did you mean "manual"?`},
+	{fresh("job: {max_concurrent_runs: 0}"), "spec.job.max_concurrent_runs", "1000"},
+	{fresh("job: {trigger: schedule}"), "spec.job.schedule", "is required"},
+	{fresh("job: {trigger: apply, schedule: '@daily'}"), "spec.job.schedule", "needs the trigger schedule"},
+	{fresh("job: {schedule: %s}", long(201)), "spec.job.schedule", "at most 200"},
+	{fresh("job: {schedule: '0 0 2 * * *'}"), "spec.job.schedule", "must be five cron fields"},
+	{fresh("job: {schedule: '@every 1s'}"), "spec.job.schedule", "must be five cron fields"},
+	{fresh("job: {schedule: 'TZ=UTC'}"), "spec.job.schedule", "a zone goes in time_zone"},
+	{fresh("job: {schedule: '0 0 30 2 *'}"), "spec.job.schedule", "never comes"},
+	{fresh("job: {time_zone: UTC}"), "spec.job.time_zone", "needs a schedule"},
+	{fresh("job: {schedule: '@daily', time_zone: Local}"), "spec.job.time_zone", "is not a time zone"},
+	{fresh("job: {schedule: '@daily', time_zone: Berlin}"), "spec.job.time_zone", "is not a time zone"},
+	{fresh("job: {schedule: '@daily', time_zone: %s}", long(65)), "spec.job.time_zone", "at most 64"},
 }
 
 // badDeployments have a bad name or labels, or break a limit or a rule between fields.
@@ -288,6 +301,20 @@ var badConnections = []refusal{
 }
 
 var badOthers = []refusal{
+	{environment("namespace_template: 'kube-{project}'"), "namespace_template", "reserved"},
+	{req("PutRun", "id: a+b"), "id", notALabel},
+	{req("PutRun", "run: {id: other}"), "id", "in the path"},
+	{req("PutRun", "run: {args: [%s]}", repeat(1001, "a")), "args", "1000"},
+	{req("PutRun", "run: {env: {%s}}", repeat(1001, "A#: a")), "env", "1000"},
+	{req("PutRun", "run: {env: {1A: a}}"), `env["1A"]`, "not start with a digit"},
+	{req("PutRun", "run: {env: {A: %s}}", long(65537)), `env["A"]`, "65536 bytes"},
+	{req("WaitRun", "timeout: 0s"), "timeout", "below the minimum"},
+	{req("WaitRun", "timeout: 2h"), "timeout", "above the maximum"},
+	{req("StreamRunLogs", "tail: -1"), "tail", "greater than or equal to 0"},
+	{req("StreamRunLogs", "since: %s", long(65)), "since", "at most 64"},
+	{req("StreamRunLogs", "container: Main"), "container", notAnObject},
+	{req("StreamRunLogs", "pod: Pod"), "pod", notAnObject},
+	{req("StreamLogs", "revision: -1"), "revision", "greater than or equal to 0"},
 	{db(""), "data", "is required for a new secret"},
 	{db("data: {..a: b}"), `data["..a"]`, "a key must be"},
 	{db("binary_data: {a/b: AA==}"), `binary_data["a/b"]`, "a key must be"},

@@ -66,6 +66,10 @@ var missingOverGRPC = []refusal{
 	{req("PutDeployment", ""), "deployment", "is required"},
 	{req("PutEnvironment", ""), "environment", "is required"},
 	{req("GetRun", `id: ""`), "id", "is required"},
+	{req("PutRun", `id: ""`), "id", "is required"},
+	{req("WaitRun", `id: ""`), "id", "is required"},
+	{req("CancelRun", `id: ""`), "id", "is required"},
+	{req("StreamRunLogs", `id: ""`), "id", "is required"},
 	{req("GetProject", `name: ""`), "name", "is required"},
 }
 

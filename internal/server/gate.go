@@ -28,7 +28,7 @@ type gate struct {
 }
 
 func (g gate) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
-	if info.FullMethod == berthv1.DeploymentService_WaitDeployment_FullMethodName {
+	if info.FullMethod == berthv1.DeploymentService_WaitDeployment_FullMethodName || info.FullMethod == berthv1.DeploymentService_WaitRun_FullMethodName {
 		var release func()
 		ctx, release = g.whileServing(ctx)
 		defer release()

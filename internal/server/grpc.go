@@ -32,6 +32,10 @@ func (s services) StreamLogs(request *berthv1.StreamLogsRequest, stream berthv1.
 	return s.Platform.StreamLogs(stream.Context(), request, stream.Send)
 }
 
+func (s services) StreamRunLogs(request *berthv1.StreamRunLogsRequest, stream berthv1.DeploymentService_StreamRunLogsServer) error {
+	return s.Platform.StreamRunLogs(stream.Context(), request, stream.Send)
+}
+
 // newGRPC returns the gRPC server. The calls that last end with ctx.
 func newGRPC(ctx context.Context, p *platform.Platform, log *zap.Logger) (*grpc.Server, error) {
 	validator, err := protovalidate.New()

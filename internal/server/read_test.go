@@ -170,14 +170,23 @@ func TestFollowingAJobsLogsEndsWithItsRun(t *testing.T) {
 	assert.Equal(t, io.EOF, err)
 }
 
-func TestTheLogsOfARemovedRunAreSaidToBeGone(t *testing.T) {
+func TestTheLogsOfARemovedRunAreWhatWasKept(t *testing.T) {
 	f := newFixture(t)
 	uid := f.deployment(spec("job: {}")).GetUid()
 	run, err := f.Store.Run(t.Context(), uid, "apply-1")
 	require.NoError(t, err)
 	run.Removed = true
 	require.NoError(t, f.Store.SaveRun(t.Context(), uid, run))
-	f.refused(req("StreamLogs", ""), codes.FailedPrecondition, "spec.job.ttl says how long they stay")
+	require.NoError(t, f.Store.SetRunLog(t.Context(), uid, "apply-1", []*berthv1.LogLine{
+		parse(&berthv1.LogLine{}, "pod: a, container: main, text: one, time: '2030-01-01T00:00:00Z'"),
+		parse(&berthv1.LogLine{}, "pod: a, container: main, text: two, time: '2030-01-02T00:00:00Z'"),
+		parse(&berthv1.LogLine{}, "pod: b, container: main, text: three, time: '2030-01-03T00:00:00Z'"),
+	}))
+	f.bothWays(func(t *testing.T, f fixture) {
+		for fields, first := range map[string]string{"": "one", "tail: 1": "two", "pod: b": "three", "since: '2030-01-02T00:00:00Z'": "two"} {
+			assert.Equal(t, first, f.ok(req("StreamRunLogs", "%s", fields)).(*berthv1.LogLine).GetText(), fields)
+		}
+	})
 }
 
 func TestAClusterThatFailsIsNamedAndNotTakenForTheDatabase(t *testing.T) {

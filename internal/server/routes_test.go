@@ -43,6 +43,7 @@ func TestEveryCallIsServedAndAnswersAsTheDocumentSays(t *testing.T) {
 	fields := map[string]string{
 		"PutDeployment":  "deployment: {spec: {image: model, job: {}}}",
 		"PutEnvironment": "environment: {limits: {gpu: 0}, gpu_types: {t4: {tolerations: [{key: gpu}]}}}",
+		"WaitRun":        "timeout: 1s",
 		"PutSecret":      "secret: {data: {a: b}}",
 		"CreateToken":    "name: new",
 	}

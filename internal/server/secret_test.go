@@ -91,6 +91,10 @@ func TestRotationMakesARevisionOfWhatRunsAndNoRunOfAJob(t *testing.T) {
 	assertSame(t, asked, f.deployment(train))
 	assert.Equal(t, "apply-1", f.deployment(with(proto.Clone(train), "deployment: {labels: {a: b}}")).GetStatus().GetRun())
 	assert.Equal(t, 2, f.storedVersions(), "the job's run keeps its own")
+	run, err := f.Store.Run(t.Context(), asked.GetUid(), "apply-1")
+	require.NoError(t, err)
+	run.Released = true
+	require.NoError(t, f.Store.SaveRun(t.Context(), asked.GetUid(), run))
 	f.ok(with(train, "deployment: {spec: {args: [again]}}"))
 	assert.Equal(t, 1, f.storedVersions())
 }
@@ -128,21 +132,21 @@ func TestInvariant5ASecretInUseStaysAndKeepsItsProjectAndEnvironment(t *testing.
 func TestInvariant8SecretValuesAreEncryptedAtRestAndInNoResponseOrLog(t *testing.T) {
 	const value = "S3cret_Value"
 	newFixture(t).bothWays(func(t *testing.T, f fixture) {
-		told := fmt.Sprint(f.ok(db("data: {password: %s}", value)), f.ok(spec("service: {}, "+usesDB)), f.ok(db("data: {password: %s2}", value)))
+		told := []any{f.ok(db("data: {password: %s}", value)), f.ok(spec("service: {}, " + usesDB)), f.ok(db("data: {password: %s2}", value))}
 		for _, request := range []proto.Message{
 			req("GetSecret", "name: db"), req("ListSecrets", ""), req("ListRevisions", ""), req("ListEvents", ""),
 			db("data: {password: %s, a b: %[1]s}", value), db(`data: {password: "%s\0"}`, value), db("data: {other: %s}", value),
 		} {
 			answer, err := f.call(request)
-			told += fmt.Sprint(answer, err)
+			told = append(told, answer, err)
 		}
 		for _, body := range []string{`{"binary_data": {"a": "?!"}}`, `{"binary_data": {"a": "?x"}}`, `{"data": "?"}`, `{"data": {"a": ["?"]}}`} {
 			code, answer := f.fetch("PUT", "/v1/projects/demo/environments/staging/secrets/db", strings.ReplaceAll(body, "?", value))
 			assert.Equal(t, 400, code, body)
 			assert.Contains(t, answer, "field_violations", body)
-			told += answer
+			told = append(told, answer)
 		}
-		for _, text := range []string{told, f.dump(), f.log()} {
+		for _, text := range []string{fmt.Sprint(told), f.dump(), f.log()} {
 			assert.NotContains(t, text, value)
 			assert.NotContains(t, text, base64.StdEncoding.EncodeToString([]byte(value)))
 		}

@@ -43,6 +43,7 @@ type deploymentRow struct {
 	Status                           message[*berthv1.DeploymentStatus]
 	Phase                            string
 	Settled, DeleteVolumes           bool
+	NextRunTime                      *time.Time
 	CreateTime, UpdateTime           time.Time
 }
 
@@ -83,7 +84,7 @@ func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
 		Generation: d.Generation, Revision: d.Revision,
 		Labels: labels.Merge(d.Labels, nil), // Never nil, which would be NULL.
 		Spec:   message[*berthv1.Spec]{d.Spec}, Status: message[*berthv1.DeploymentStatus]{d.Status},
-		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), DeleteVolumes: d.DeleteVolumes,
+		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), NextRunTime: nextRunTime(d.Status), DeleteVolumes: d.DeleteVolumes,
 		CreateTime: d.CreateTime.AsTime(), UpdateTime: d.UpdateTime.AsTime(),
 	}
 	d.Etag = etag(d.Uid, d.Generation)
@@ -98,7 +99,15 @@ func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
 func (s *Store) SetStatus(ctx context.Context, d *berthv1.Deployment, status *berthv1.DeploymentStatus) error {
 	return affected(s.db.WithContext(ctx).Model(&deploymentRow{UID: d.GetUid()}).Where("generation = ?", d.GetGeneration()).Updates(map[string]any{
 		"status": message[*berthv1.DeploymentStatus]{status}, "phase": status.GetPhase(), "settled": status.GetSettled(),
+		"next_run_time": nextRunTime(status),
 	}))
+}
+
+func nextRunTime(status *berthv1.DeploymentStatus) *time.Time {
+	if status.GetNextRunTime() == nil {
+		return nil
+	}
+	return new(status.GetNextRunTime().AsTime())
 }
 
 // DeleteDeployment deletes a deployment with its revisions and runs. It returns
@@ -115,14 +124,14 @@ func (s *Store) Keys(ctx context.Context, environment string) ([]Key, error) {
 }
 
 // Owed returns the keys of an environment's deployments that are not settled,
-// or have a run whose Job is due for removal.
+// are due to run, or have a run that is not over or whose Job is due for removal.
 func (s *Store) Owed(ctx context.Context, environment string, now time.Time) ([]Key, error) {
 	var keys []Key
 	err := s.db.WithContext(ctx).Raw(`
-		SELECT project, environment, name FROM deployments WHERE environment = @environment AND NOT settled
+		SELECT project, environment, name FROM deployments WHERE environment = @environment AND (NOT settled OR next_run_time <= @now)
 		UNION
 		SELECT project, environment, name FROM deployments JOIN runs ON uid = deployment_uid
-		WHERE environment = @environment AND NOT removed AND remove_time <= @now`,
+		WHERE environment = @environment AND NOT removed AND (remove_time IS NULL OR remove_time <= @now)`,
 		map[string]any{"environment": environment, "now": now}).Scan(&keys).Error
 	return keys, err
 }

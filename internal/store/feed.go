@@ -22,8 +22,10 @@ const feedPing = 10 * time.Second
 // is set, an environment's.
 type Change struct {
 	Key
-	// Accepted tells a new generation from a new status.
+	// Accepted tells what someone has asked for from a new status.
 	Accepted bool
+	// Run is set if it was the row of one of the deployment's runs.
+	Run bool
 }
 
 // A Feed tells any number of subscribers of changes, over one connection.

@@ -30,7 +30,7 @@ func (s *Store) AddRevision(ctx context.Context, deploymentUID string, revision 
 			return err
 		}
 	}
-	if err := pinSecrets(db, deploymentUID, revision.GetSecrets()); err != nil {
+	if err := pinSecrets(db, deploymentUID, "", revision.GetSecrets()); err != nil {
 		return err
 	}
 	return db.Create(&revisionRow{deploymentUID, revision.GetNumber(), message[*berthv1.Revision]{revision}, berthv1.PhasePending}).Error

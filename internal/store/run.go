@@ -18,6 +18,8 @@ type Run struct {
 	RemoveTime *time.Time
 	// Removed is set once nothing of the run is left in the cluster.
 	Removed bool
+	// CancelledBy is who has asked for it to stop. Only CancelRun stores it.
+	CancelledBy string
 }
 
 type runRow struct {
@@ -28,6 +30,7 @@ type runRow struct {
 	ObjectUID         string
 	Released, Removed bool
 	RemoveTime        *time.Time
+	CancelledBy       string `gorm:"->"`
 }
 
 func (runRow) TableName() string { return "runs" }
@@ -40,18 +43,49 @@ func newRunRow(deploymentUID string, run *Run) *runRow {
 }
 
 func (r *runRow) run() *Run {
-	return &Run{Run: r.Body.m, ObjectUID: r.ObjectUID, Released: r.Released, Removed: r.Removed, RemoveTime: r.RemoveTime}
+	return &Run{Run: r.Body.m, ObjectUID: r.ObjectUID, Released: r.Released, Removed: r.Removed, RemoveTime: r.RemoveTime, CancelledBy: r.CancelledBy}
 }
 
-// AddRun stores a new run.
+// AddRun stores a new run, and pins its secrets.
 func (s *Store) AddRun(ctx context.Context, deploymentUID string, run *berthv1.Run) error {
-	return s.db.WithContext(ctx).Create(newRunRow(deploymentUID, &Run{Run: run})).Error
+	db := s.db.WithContext(ctx)
+	if err := db.Create(newRunRow(deploymentUID, &Run{Run: run})).Error; err != nil {
+		return err
+	}
+	return pinSecrets(db, deploymentUID, run.GetId(), run.GetSecrets())
 }
 
 // SaveRun stores a run's progress. It returns ErrNotFound instead of replacing
 // the UID on record, which is what makes a run have one Job, ever.
 func (s *Store) SaveRun(ctx context.Context, deploymentUID string, run *Run) error {
-	return affected(s.db.WithContext(ctx).Where("object_uid IN ?", []string{"", run.ObjectUID}).Select("*").Updates(newRunRow(deploymentUID, run)))
+	db := s.db.WithContext(ctx)
+	err := affected(db.Where("object_uid IN ?", []string{"", run.ObjectUID}).Select("*").Updates(newRunRow(deploymentUID, run)))
+	if err != nil || len(run.GetSecrets()) == 0 || !run.Released && !run.GetStatus().GetSettled() {
+		return err
+	}
+	return pinSecrets(db, deploymentUID, run.GetId(), nil)
+}
+
+// CancelRun records who wants a run stopped. It returns ErrNotFound if the run
+// is over, or someone has asked before.
+func (s *Store) CancelRun(ctx context.Context, deploymentUID, id, author string) error {
+	return affected(s.db.WithContext(ctx).Exec(
+		"UPDATE runs SET cancelled_by = ? WHERE deployment_uid = ? AND id = ? AND cancelled_by = '' AND remove_time IS NULL", author, deploymentUID, id))
+}
+
+// NewestRun returns the run that was asked for last.
+func (s *Store) NewestRun(ctx context.Context, deploymentUID string) (*Run, error) {
+	var row runRow
+	if err := s.db.WithContext(ctx).Order("seq DESC").Take(&row, "deployment_uid = ?", deploymentUID).Error; err != nil {
+		return nil, err
+	}
+	return row.run(), nil
+}
+
+// CountOpenRuns returns how many runs are not over.
+func (s *Store) CountOpenRuns(ctx context.Context, deploymentUID string) (n int64, err error) {
+	err = s.db.WithContext(ctx).Model(&runRow{}).Where("deployment_uid = ? AND remove_time IS NULL", deploymentUID).Count(&n).Error
+	return n, err
 }
 
 // Run returns a run.

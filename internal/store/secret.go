@@ -40,7 +40,7 @@ func (r *secretRow) secret() *berthv1.Secret {
 
 func (s *Store) secretsWithUsers(ctx context.Context) *gorm.DB {
 	return s.db.WithContext(ctx).Select(`secrets.*, (
-		SELECT json_agg(d.name ORDER BY d.name) FROM secret_versions v
+		SELECT json_agg(DISTINCT d.name ORDER BY d.name) FROM secret_versions v
 		JOIN secret_pins p ON p.version_id = v.id JOIN deployments d ON d.uid = p.deployment_uid
 		WHERE v.secret_uid = secrets.uid) AS used_by`)
 }
@@ -101,12 +101,12 @@ func (s *Store) DeleteSecret(ctx context.Context, key Key) error {
 	return affected(key.narrow(s.db.WithContext(ctx)).Delete(&secretRow{}))
 }
 
-// pinSecrets replaces the versions that a deployment holds on to.
-func pinSecrets(db *gorm.DB, deploymentUID string, versions map[string]*berthv1.SecretVersion) error {
-	err := db.Exec("DELETE FROM secret_pins WHERE deployment_uid = ?", deploymentUID).Error
+// pinSecrets replaces the versions that a run holds on to, or, for "", the deployment itself.
+func pinSecrets(db *gorm.DB, deploymentUID, runID string, versions map[string]*berthv1.SecretVersion) error {
+	err := db.Exec("DELETE FROM secret_pins WHERE deployment_uid = ? AND run_id = ?", deploymentUID, runID).Error
 	for _, version := range versions {
 		if err == nil {
-			err = db.Exec("INSERT INTO secret_pins (deployment_uid, version_id) VALUES (?, ?)", deploymentUID, version.GetId()).Error
+			err = db.Exec("INSERT INTO secret_pins (deployment_uid, run_id, version_id) VALUES (?, ?, ?)", deploymentUID, runID, version.GetId()).Error
 		}
 	}
 	return err

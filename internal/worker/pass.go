@@ -57,7 +57,7 @@ func (l *loop) reconcile(ctx context.Context, key store.Key, read bool) error {
 }
 
 // advance takes the next step in the cluster, and returns the status after it,
-// which is nil if the deployment is gone.
+// which is nil if there is none to store.
 func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	d := p.deployment.Deployment
 	if d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
@@ -67,12 +67,12 @@ func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.GetKind() == berthv1.KindJob {
-		return p.advanceRuns(ctx, snapshot)
-	}
 	revision, err := p.Store.Revision(ctx, d.GetUid(), d.GetRevision())
 	if err != nil {
 		return nil, databaseError{fmt.Errorf("read revision %d: %w", d.GetRevision(), err)}
+	}
+	if d.GetKind() == berthv1.KindJob {
+		return p.advanceRuns(ctx, revision, snapshot)
 	}
 	step, err := p.controller.Converge(ctx, p.environment, d, revision, snapshot, p.now)
 	if !step.Again.IsZero() {

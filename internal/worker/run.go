@@ -14,29 +14,7 @@ import (
 	"github.com/berth-ml/berth/internal/store"
 )
 
-// advanceRuns takes each open run of a job a step further, and returns the job's status.
-func (p *pass) advanceRuns(ctx context.Context, snapshot *cluster.Snapshot) (*berthv1.DeploymentStatus, error) {
-	d := p.deployment.Deployment
-	runs, err := p.Store.OpenRuns(ctx, d.GetUid(), p.now)
-	if err != nil {
-		return nil, databaseError{fmt.Errorf("read the open runs: %w", err)}
-	}
-	for _, run := range runs {
-		if run.GetRevision() > d.GetRevision() {
-			continue // Accepted during this pass, and so queued for the next.
-		}
-		if err := p.advanceRun(ctx, run, snapshot); err != nil {
-			return nil, err
-		}
-	}
-	newest, err := p.Store.Run(ctx, d.GetUid(), d.GetStatus().GetRun())
-	if err != nil {
-		return nil, databaseError{fmt.Errorf("read the newest run: %w", err)}
-	}
-	return jobStatus(d, newest.Run, newest.ObjectUID != "", p.now), nil
-}
-
-func (p *pass) advanceRun(ctx context.Context, run *store.Run, snapshot *cluster.Snapshot) error {
+func (p *pass) advanceRun(ctx context.Context, run *store.Run, t turn, snapshot *cluster.Snapshot) error {
 	revision, err := p.Store.Revision(ctx, p.deployment.GetUid(), run.GetRevision())
 	if err != nil {
 		return databaseError{fmt.Errorf("read the revision of run %s: %w", run.GetId(), err)}
@@ -47,14 +25,19 @@ func (p *pass) advanceRun(ctx context.Context, run *store.Run, snapshot *cluster
 	}
 
 	if !run.GetStatus().GetSettled() {
-		status, err := p.drive(ctx, run, execution)
+		status, err := p.drive(ctx, run, t, execution)
 		if err != nil || proto.Equal(status, run.GetStatus()) {
 			return err
 		}
+		var log []*berthv1.LogLine
 		if run.Status = status; status.GetSettled() {
 			run.RemoveTime = new(removeTime(status, revision, execution.Finished(), p.now))
 		}
-		if err := p.saveRun(ctx, run); err != nil {
+		// At a deadline, Kubernetes deletes the pods before it ends the Job.
+		if status.GetSettled() || status.GetReason() == berthv1.ReasonDeadlineExceeded {
+			log = p.logTail(ctx, run)
+		}
+		if err := p.saveRun(ctx, run, log...); err != nil {
 			return err
 		}
 	}
@@ -69,22 +52,29 @@ func (p *pass) advanceRun(ctx context.Context, run *store.Run, snapshot *cluster
 	return p.saveRun(ctx, run)
 }
 
-// drive starts a run that has not been started, and returns its status.
-func (p *pass) drive(ctx context.Context, run *store.Run, execution *cluster.Execution) (*berthv1.RunStatus, error) {
+// drive starts, holds back or stops a run, and returns its status.
+func (p *pass) drive(ctx context.Context, run *store.Run, t turn, execution *cluster.Execution) (*berthv1.RunStatus, error) {
+	seen := &berthv1.RunStatus{Phase: berthv1.PhasePending}
+	if run.ObjectUID != "" {
+		seen = execution.Status(p.now)
+	}
+	switch {
+	case seen.GetSettled():
+		return seen, nil
+	case run.CancelledBy != "":
+		return p.end(seen, berthv1.PhaseCancelled, berthv1.ReasonCancelled, run.CancelledBy+" asked for it to stop"), nil
 	// A run that has begun its work may finish it. One that still waits would
 	// only take the place that the newer spec was written to get.
-	if newest := p.deployment.GetStatus().GetRun(); run.GetId() != newest {
-		if run.ObjectUID != "" {
-			if status := execution.Status(p.now); status.GetPhase() != berthv1.PhasePending {
-				return status, nil
-			}
-		}
-		return p.ended(berthv1.PhaseCancelled, berthv1.ReasonSuperseded, "it had not started when run "+newest+" was asked for"), nil
+	case t.supersededBy != "" && seen.GetPhase() == berthv1.PhasePending:
+		return p.end(seen, berthv1.PhaseCancelled, berthv1.ReasonSuperseded, "it had not started when run "+t.supersededBy+" was asked for"), nil
+	case t.queued > 0:
+		seen.Reason, seen.Message = berthv1.ReasonQueued, fmt.Sprintf("waiting for its turn, as max_concurrent_runs is %d", t.queued)
+		return seen, nil
 	}
 
 	err := p.launch(ctx, run, execution)
 	if refusal, ok := errors.AsType[*cluster.Refusal](err); ok {
-		return p.ended(berthv1.PhaseFailed, refusal.Reason, refusal.Message), nil
+		return p.end(seen, berthv1.PhaseFailed, refusal.Reason, refusal.Message), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -111,8 +101,12 @@ func (p *pass) launch(ctx context.Context, run *store.Run, execution *cluster.Ex
 	return p.saveRun(ctx, run)
 }
 
-func (p *pass) ended(phase, reason, message string) *berthv1.RunStatus {
-	return &berthv1.RunStatus{Phase: phase, Settled: true, Reason: reason, Message: message, FinishTime: timestamppb.New(p.now)}
+// end returns the status of a run that Berth gives up.
+func (p *pass) end(seen *berthv1.RunStatus, phase, reason, message string) *berthv1.RunStatus {
+	return &berthv1.RunStatus{
+		Phase: phase, Settled: true, Reason: reason, Message: message,
+		SucceededPods: seen.GetSucceededPods(), FailedPods: seen.GetFailedPods(), StartTime: seen.GetStartTime(), FinishTime: timestamppb.New(p.now),
+	}
 }
 
 // removeTime is now for a Job that Berth has given up on, which might else start after all.
@@ -124,11 +118,18 @@ func removeTime(status *berthv1.RunStatus, revision *berthv1.Revision, finished 
 	return status.GetFinishTime().AsTime().Add(ttl)
 }
 
-func (p *pass) saveRun(ctx context.Context, run *store.Run) error {
+func (p *pass) saveRun(ctx context.Context, run *store.Run, log ...*berthv1.LogLine) error {
 	uid := p.deployment.GetUid()
 	return p.save(ctx, func(tx *store.Store) error {
-		if err := tx.SaveRun(ctx, uid, run); err != nil || !run.GetStatus().GetSettled() {
+		if err := tx.SaveRun(ctx, uid, run); err != nil {
 			return err
+		}
+		if err := tx.SetRunLog(ctx, uid, run.GetId(), log); err != nil {
+			return err
+		}
+		// A superseded run's revision has that outcome already.
+		if status := run.GetStatus(); !status.GetSettled() || run.Removed || status.GetReason() == berthv1.ReasonSuperseded {
+			return nil
 		}
 		return tx.SetOutcome(ctx, uid, run.GetRevision(), outcome(run.GetStatus().GetPhase()))
 	})

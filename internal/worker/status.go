@@ -9,6 +9,7 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/store"
 )
 
 // These are the statuses that do not come from observing a service or a
@@ -46,7 +47,7 @@ func setback(d *berthv1.Deployment, err error) *berthv1.DeploymentStatus {
 // evidence may be gone when the cluster is back.
 func waiting(d *berthv1.Deployment, reason, message string) *berthv1.DeploymentStatus {
 	status := proto.CloneOf(d.GetStatus())
-	if phase := status.GetPhase(); phase != berthv1.PhaseFailed && phase != berthv1.PhaseSucceeded {
+	if phase := status.GetPhase(); phase != berthv1.PhaseFailed && phase != berthv1.PhaseSucceeded && phase != berthv1.PhaseCancelled {
 		status.Reason, status.Message, status.LastLogLines = reason, message, nil
 	}
 	return status
@@ -62,25 +63,30 @@ func stillDeleting(d *berthv1.Deployment) *berthv1.DeploymentStatus {
 	}
 }
 
-// jobStatus is that of the job's newest run.
-func jobStatus(d *berthv1.Deployment, run *berthv1.Run, applied bool, now time.Time) *berthv1.DeploymentStatus {
-	of := run.GetStatus()
+// jobStatus is that of the newest run if applying the job is what runs it.
+// Otherwise the job is ready, whatever becomes of its runs. There may be none.
+func jobStatus(d *berthv1.Deployment, job *berthv1.Job, newest *store.Run, now time.Time) *berthv1.DeploymentStatus {
+	last := d.GetStatus()
 	status := &berthv1.DeploymentStatus{
-		Phase: of.GetPhase(), Settled: of.GetSettled(), Reason: of.GetReason(), Message: of.GetMessage(), LastLogLines: of.GetLastLogLines(),
-		Replicas: of.GetActivePods(), ReadyReplicas: of.GetRunningPods(), Run: run.GetId(),
-		Namespace: d.GetStatus().GetNamespace(), ObservedGeneration: d.GetGeneration(), Conditions: d.GetStatus().GetConditions(),
+		Phase: berthv1.PhaseReady, Settled: true, ObservedGeneration: d.GetGeneration(),
+		Namespace: last.GetNamespace(), Conditions: last.GetConditions(), NextRunTime: last.GetNextRunTime(),
 	}
-	status.SetCondition(berthv1.ConditionApplied, applied, now)
+	if newest != nil {
+		status.Run = newest.GetId()
+	}
+	if job.GetTrigger() == berthv1.TriggerApply {
+		of := newest.GetStatus()
+		status.Phase, status.Settled, status.Reason, status.Message = of.GetPhase(), of.GetSettled(), of.GetReason(), of.GetMessage()
+		status.LastLogLines, status.Replicas, status.ReadyReplicas = of.GetLastLogLines(), of.GetActivePods(), of.GetRunningPods()
+	}
+	status.SetCondition(berthv1.ConditionApplied, job.GetTrigger() != berthv1.TriggerApply || newest.ObjectUID != "", now)
 	return status
 }
 
 // outcome returns what a settled phase says of its revision.
 func outcome(phase string) string {
-	switch phase {
-	case berthv1.PhaseDegraded:
+	if phase == berthv1.PhaseDegraded {
 		return berthv1.PhaseReady
-	case berthv1.PhaseCancelled:
-		return berthv1.ReasonSuperseded
 	}
 	return phase
 }

@@ -23,6 +23,10 @@ func TestStatusNamesWhyAPodFails(t *testing.T) {
 		name: "bad image", spec: `image: "dev.local/missing:1"`, kinds: kinds,
 		reason: berthv1.ReasonImagePull, message: "dev.local/missing:1 cannot be pulled",
 	}, {
+		// Knative looks this one up itself, so its service never has a pod. The node has no route out.
+		name: "bad registry", spec: `image: "registry.invalid/model:1"`, kinds: kinds,
+		reason: berthv1.ReasonImagePull, message: "registry.invalid/model:1",
+	}, {
 		name: "crash", spec: shell("echo starting; echo no model file; exit 3"), kinds: kinds,
 		reason: berthv1.ReasonCrash, message: "exits with code 3", logLines: []string{"starting", "no model file"},
 	}, {

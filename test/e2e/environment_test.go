@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -93,10 +94,16 @@ func TestAdminExamplesGiveAWorkingEnvironmentByToken(t *testing.T) {
 	assert.True(t, found.GetResourceMetrics())
 	assert.EqualValues(t, 4, found.GetExtendedResources()["nvidia.com/gpu"])
 	must(t, "berth", "environment", "apply", "-f", filepath.Join(examples, "admin", "environment.yaml"))
+	staging, err := api.Environments.GetEnvironment(t.Context(), &berthv1.GetEnvironmentRequest{Name: "staging"})
+	require.NoError(t, err)
+	shown := must(t, "berth", "environment", "update", "research", "--ingress-port", fmt.Sprint(staging.GetIngress().GetPort()))
+	assert.Contains(t, shown, "cpu=4,gpu=2,memory=16Gi,replicas=5")
 
 	p := newProject(t).in("research")
 	p.berth("secret", "set", "db", "--from-literal", "password=p")
-	assert.Equal(t, "lab-"+p.name, p.deployment("service").apply(hello+", files: {/a: b}, secret_env: {P: {secret: db, key: password}}, service: {initial_replicas: 2}").GetNamespace())
+	service := p.deployment("service").apply(hello + ", files: {/a: b}, secret_env: {GREETING: {secret: db, key: password}}, service: {initial_replicas: 2}")
+	assert.Equal(t, "lab-"+p.name, service.GetNamespace())
+	answers(t, service.GetUrl(), "p")
 	p.deployment("stateful").apply(diarist("one") + ", volumes: [" + dataVolume + "], stateful: {}")
 	p.deployment("stateful").apply(diarist("two") + ", volumes: [" + dataVolume + ", {name: more, mount_path: /more, size: 10Mi}], stateful: {}")
 	job := p.deployment("job")

@@ -48,6 +48,11 @@ func TestExamples(t *testing.T) {
 				assert.Contains(t, p.berth("logs", "backfill"), "shard "+shard+" is done")
 			}
 		},
+		"nightly.yaml": func(t *testing.T, p project, _ string) {
+			assert.Contains(t, p.berth("describe", "nightly"), "Next run:")
+			p.berth("run", "nightly", "--env", "DAY=today")
+			assert.Equal(t, "scoring today\n", p.berth("logs", "nightly"))
+		},
 		"gpu-job.yaml": func(t *testing.T, p project, _ string) {
 			assert.Regexp(t, `^training on GPU-\d,GPU-\d\n$`, p.berth("logs", "train"))
 		},

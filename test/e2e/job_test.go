@@ -42,9 +42,10 @@ func TestJobFailsWithItsLogsAfterItsRetries(t *testing.T) {
 func TestJobIsStoppedAtItsDeadline(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t)
-	status, _ := d.applyBroken(daemon("true") + ", job: {deadline: 5s}")
+	status, _ := d.applyBroken(shell("echo epoch 1; sleep 1000") + ", job: {deadline: 45s}")
 	assert.Equal(t, berthv1.ReasonDeadlineExceeded, status.GetReason())
 	assert.Empty(t, d.pods(t))
+	assert.Equal(t, "epoch 1\n", d.berth("logs", d.name))
 }
 
 func TestChangedJobRunsAgainAndTheOldOutcomeStays(t *testing.T) {
@@ -65,7 +66,7 @@ func TestInvariant3NeitherTTLNorLabelsNorARepeatRunAJobAgain(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t)
 	created := recordPods(d.project)
-	spec := shell("true") + ", job: {ttl: 1s}"
+	spec := shell("seq 300") + ", job: {ttl: 1s}"
 	d.apply(spec)
 	eventually(t, func(c *assert.CollectT) { assert.Empty(c, d.pods(c), "the ttl removes the pod") })
 
@@ -76,7 +77,8 @@ func TestInvariant3NeitherTTLNorLabelsNorARepeatRunAJobAgain(t *testing.T) {
 	assert.Equal(t, berthv1.PhaseSucceeded, d.status().GetPhase())
 	assert.Len(t, d.runs(), 1)
 	assert.Equal(t, map[string]int{"app": 1}, created())
-	assert.Contains(t, d.try("", "logs", d.name).stderr, "spec.job.ttl")
+	assert.Len(t, strings.Fields(d.berth("logs", d.name)), 200, "the end of the log outlives the pod")
+	assert.Equal(t, "299\n300\n", d.berth("logs", d.name, "--tail", "2", "--follow"))
 }
 
 func TestInvariant3JobThatIsDeletedFromTheClusterIsLost(t *testing.T) {

@@ -130,6 +130,8 @@ func TestInvariant1FailedOrPendingUpdateLeavesThePreviousRevisionServing(t *test
 	assert.Equal(t, url, status.GetUrl())
 	assert.Contains(t, told, "Revision 1 is still serving")
 	assert.Contains(t, told, "no module named xgboost")
+	assert.Contains(t, told, "--revision 2 --previous")
+	assert.NotContains(t, d.berth("logs", d.name, "--revision", "2"), "listening on")
 
 	d.submit(hello + ", resources: {gpu: 8}" + warm)
 	status = d.until(reason(berthv1.ReasonUnschedulable))

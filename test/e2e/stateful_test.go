@@ -68,7 +68,7 @@ func TestInvariant5VolumesOutliveTheirDeploymentUnlessAskedFor(t *testing.T) {
 	const rest = ", volumes: [" + dataVolume + "], stateful: {}"
 	d.apply(diarist("one") + rest)
 
-	d.berth("delete", d.name)
+	assert.Contains(t, d.try("", "delete", d.name).stderr, "the volumes of app are kept")
 	assert.Empty(t, d.pods(t))
 	d.apply(diarist("two") + rest)
 	assert.Equal(t, "one two\n", d.berth("logs", d.name))

@@ -180,9 +180,9 @@ func (x *Deployment) GetUpdateTime() *timestamppb.Timestamp {
 type DeploymentStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// `pending`, `deploying`, `ready`, `degraded`, `running`, `succeeded`,
-	// `failed`, `stopped` or `deleting`. Expect further values.
+	// `failed`, `cancelled`, `stopped` or `deleting`. Expect further values.
 	Phase string `protobuf:"bytes,1,opt,name=phase,proto3" json:"phase,omitempty"`
-	// Whether the newest generation has an outcome. It is false while a job runs.
+	// Whether the newest generation has an outcome. It is false while a job with the trigger `apply` runs.
 	Settled bool `protobuf:"varint,2,opt,name=settled,proto3" json:"settled,omitempty"`
 	// One word for what is wrong or awaited, such as `image_pull`.
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -203,8 +203,10 @@ type DeploymentStatus struct {
 	// Replicas that are ready; for a job, pods that are running.
 	ReadyReplicas int32 `protobuf:"varint,11,opt,name=ready_replicas,json=readyReplicas,proto3" json:"ready_replicas,omitempty"`
 	// The id of a job's newest run.
-	Run           string       `protobuf:"bytes,12,opt,name=run,proto3" json:"run,omitempty"`
-	Conditions    []*Condition `protobuf:"bytes,13,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	Run        string       `protobuf:"bytes,12,opt,name=run,proto3" json:"run,omitempty"`
+	Conditions []*Condition `protobuf:"bytes,13,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	// When a job's schedule next fires.
+	NextRunTime   *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=next_run_time,json=nextRunTime,proto3" json:"next_run_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +332,13 @@ func (x *DeploymentStatus) GetConditions() []*Condition {
 	return nil
 }
 
+func (x *DeploymentStatus) GetNextRunTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NextRunTime
+	}
+	return nil
+}
+
 // One fact about a deployment.
 type Condition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -405,7 +414,7 @@ type Revision struct {
 	GpuType *GpuType `protobuf:"bytes,4,opt,name=gpu_type,json=gpuType,proto3" json:"gpu_type,omitempty"`
 	// Who applied it.
 	Author string `protobuf:"bytes,5,opt,name=author,proto3" json:"author,omitempty"`
-	// `pending`, `ready`, `succeeded`, `failed`, or `superseded` if a newer
+	// `pending`, `ready`, `succeeded`, `failed`, `cancelled`, or `superseded` if a newer
 	// revision came before any of those.
 	Outcome    string                 `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
@@ -504,14 +513,23 @@ func (x *Revision) GetSecrets() map[string]*SecretVersion {
 // One execution of a job.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `apply-N` for the run that revision N started.
+	// The caller's choice, or `apply-N` for the run that revision N started, or
+	// `schedule-YYYYMMDD-HHMM` in UTC. If set in a request, it must match the path.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The revision that it runs.
 	Revision int32 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Who started it.
-	Author        string                 `protobuf:"bytes,3,opt,name=author,proto3" json:"author,omitempty"`
-	Status        *RunStatus             `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// Who started it; empty for the schedule.
+	Author     string                 `protobuf:"bytes,3,opt,name=author,proto3" json:"author,omitempty"`
+	Status     *RunStatus             `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// If there are any, they replace the spec's.
+	Args []string `protobuf:"bytes,6,rep,name=args,proto3" json:"args,omitempty"`
+	// Added to the spec's, and outranks it.
+	Env map[string]string `protobuf:"bytes,7,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What started it: `apply`, `manual` or `schedule`.
+	Trigger string `protobuf:"bytes,8,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	// The version of each secret that it uses: the newest when it was asked for.
+	Secrets       map[string]*SecretVersion `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -577,6 +595,34 @@ func (x *Run) GetStatus() *RunStatus {
 func (x *Run) GetCreateTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreateTime
+	}
+	return nil
+}
+
+func (x *Run) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Run) GetEnv() map[string]string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *Run) GetTrigger() string {
+	if x != nil {
+		return x.Trigger
+	}
+	return ""
+}
+
+func (x *Run) GetSecrets() map[string]*SecretVersion {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -726,7 +772,8 @@ func (x *RunStatus) GetFinishTime() *timestamppb.Timestamp {
 // An entry in a deployment's timeline.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `created`, `updated`, `delete_requested`, `deleted`, or the phase that was entered.
+	// `created`, `updated`, `delete_requested`, `deleted`, `run_requested`,
+	// `cancel_requested`, or the phase that was entered.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// As in the status.
 	Reason  string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -1041,7 +1088,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"updateTime\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb0\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf0\x03\n" +
 	"\x10DeploymentStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x18\n" +
 	"\asettled\x18\x02 \x01(\bR\asettled\x12\x16\n" +
@@ -1058,7 +1105,8 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\x03run\x18\f \x01(\tR\x03run\x123\n" +
 	"\n" +
 	"conditions\x18\r \x03(\v2\x13.berth.v1.ConditionR\n" +
-	"conditions\"|\n" +
+	"conditions\x12>\n" +
+	"\rnext_run_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\vnextRunTime\"|\n" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\bR\x06status\x12C\n" +
@@ -1078,14 +1126,24 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\xb3\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\x98\x04\n" +
 	"\x03Run\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
-	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x16\n" +
-	"\x06author\x18\x03 \x01(\tR\x06author\x12+\n" +
-	"\x06status\x18\x04 \x01(\v2\x13.berth.v1.RunStatusR\x06status\x12;\n" +
-	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\xc7\x03\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
+	"\brevision\x18\x02 \x01(\x05B\x04\xe2A\x01\x03R\brevision\x12\x1c\n" +
+	"\x06author\x18\x03 \x01(\tB\x04\xe2A\x01\x03R\x06author\x121\n" +
+	"\x06status\x18\x04 \x01(\v2\x13.berth.v1.RunStatusB\x04\xe2A\x01\x03R\x06status\x12A\n" +
+	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
+	"createTime\x12\x1d\n" +
+	"\x04args\x18\x06 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x04args\x12C\n" +
+	"\x03env\x18\a \x03(\v2\x16.berth.v1.Run.EnvEntryB\x19\xbaH\x16\x9a\x01\x13\x10\xe8\a\"\x06r\x04\x98\xd6\"\x01*\x06r\x04(\x80\x80\x04R\x03env\x12\x1e\n" +
+	"\atrigger\x18\b \x01(\tB\x04\xe2A\x01\x03R\atrigger\x12:\n" +
+	"\asecrets\x18\t \x03(\v2\x1a.berth.v1.Run.SecretsEntryB\x04\xe2A\x01\x03R\asecrets\x1a6\n" +
+	"\bEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
+	"\fSecretsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\xc7\x03\n" +
 	"\tRunStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x18\n" +
 	"\asettled\x18\x02 \x01(\bR\asettled\x12\x16\n" +
@@ -1148,7 +1206,7 @@ func file_berth_v1_deployment_proto_rawDescGZIP() []byte {
 	return file_berth_v1_deployment_proto_rawDescData
 }
 
-var file_berth_v1_deployment_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_berth_v1_deployment_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_berth_v1_deployment_proto_goTypes = []any{
 	(*Deployment)(nil),            // 0: berth.v1.Deployment
 	(*DeploymentStatus)(nil),      // 1: berth.v1.DeploymentStatus
@@ -1162,37 +1220,43 @@ var file_berth_v1_deployment_proto_goTypes = []any{
 	nil,                           // 9: berth.v1.Deployment.LabelsEntry
 	nil,                           // 10: berth.v1.Revision.LabelsEntry
 	nil,                           // 11: berth.v1.Revision.SecretsEntry
-	(*Spec)(nil),                  // 12: berth.v1.Spec
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*GpuType)(nil),               // 14: berth.v1.GpuType
-	(*SecretVersion)(nil),         // 15: berth.v1.SecretVersion
+	nil,                           // 12: berth.v1.Run.EnvEntry
+	nil,                           // 13: berth.v1.Run.SecretsEntry
+	(*Spec)(nil),                  // 14: berth.v1.Spec
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*GpuType)(nil),               // 16: berth.v1.GpuType
+	(*SecretVersion)(nil),         // 17: berth.v1.SecretVersion
 }
 var file_berth_v1_deployment_proto_depIdxs = []int32{
 	9,  // 0: berth.v1.Deployment.labels:type_name -> berth.v1.Deployment.LabelsEntry
-	12, // 1: berth.v1.Deployment.spec:type_name -> berth.v1.Spec
+	14, // 1: berth.v1.Deployment.spec:type_name -> berth.v1.Spec
 	1,  // 2: berth.v1.Deployment.status:type_name -> berth.v1.DeploymentStatus
-	13, // 3: berth.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
-	13, // 4: berth.v1.Deployment.update_time:type_name -> google.protobuf.Timestamp
+	15, // 3: berth.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
+	15, // 4: berth.v1.Deployment.update_time:type_name -> google.protobuf.Timestamp
 	2,  // 5: berth.v1.DeploymentStatus.conditions:type_name -> berth.v1.Condition
-	13, // 6: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
-	12, // 7: berth.v1.Revision.spec:type_name -> berth.v1.Spec
-	10, // 8: berth.v1.Revision.labels:type_name -> berth.v1.Revision.LabelsEntry
-	14, // 9: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
-	13, // 10: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	11, // 11: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
-	5,  // 12: berth.v1.Run.status:type_name -> berth.v1.RunStatus
-	13, // 13: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	13, // 14: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
-	13, // 15: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
-	13, // 16: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
-	13, // 17: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	13, // 18: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
-	15, // 19: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	15, // 6: berth.v1.DeploymentStatus.next_run_time:type_name -> google.protobuf.Timestamp
+	15, // 7: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
+	14, // 8: berth.v1.Revision.spec:type_name -> berth.v1.Spec
+	10, // 9: berth.v1.Revision.labels:type_name -> berth.v1.Revision.LabelsEntry
+	16, // 10: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
+	15, // 11: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	11, // 12: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
+	5,  // 13: berth.v1.Run.status:type_name -> berth.v1.RunStatus
+	15, // 14: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	12, // 15: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
+	13, // 16: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
+	15, // 17: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
+	15, // 18: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
+	15, // 19: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
+	15, // 20: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
+	15, // 21: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
+	17, // 22: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	17, // 23: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_proto_init() }
@@ -1211,7 +1275,7 @@ func file_berth_v1_deployment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_deployment_proto_rawDesc), len(file_berth_v1_deployment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

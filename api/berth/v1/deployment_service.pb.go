@@ -863,6 +863,340 @@ func (x *GetRunRequest) GetId() string {
 	return ""
 }
 
+type PutRunRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment   string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	Run           *Run                   `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PutRunRequest) Reset() {
+	*x = PutRunRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PutRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PutRunRequest) ProtoMessage() {}
+
+func (x *PutRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PutRunRequest.ProtoReflect.Descriptor instead.
+func (*PutRunRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *PutRunRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *PutRunRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *PutRunRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PutRunRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PutRunRequest) GetRun() *Run {
+	if x != nil {
+		return x.Run
+	}
+	return nil
+}
+
+type WaitRunRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id          string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	// Default: 5m.
+	Timeout       string `protobuf:"bytes,5,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitRunRequest) Reset() {
+	*x = WaitRunRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitRunRequest) ProtoMessage() {}
+
+func (x *WaitRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitRunRequest.ProtoReflect.Descriptor instead.
+func (*WaitRunRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *WaitRunRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *WaitRunRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *WaitRunRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *WaitRunRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *WaitRunRequest) GetTimeout() string {
+	if x != nil {
+		return x.Timeout
+	}
+	return ""
+}
+
+type CancelRunRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment   string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelRunRequest) Reset() {
+	*x = CancelRunRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelRunRequest) ProtoMessage() {}
+
+func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
+func (*CancelRunRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *CancelRunRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *CancelRunRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *CancelRunRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CancelRunRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type StreamRunLogsRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id          string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	// Keep streaming until the run is over.
+	Follow bool `protobuf:"varint,5,opt,name=follow,proto3" json:"follow,omitempty"`
+	// Only this many last lines of each container.
+	Tail *int32 `protobuf:"varint,6,opt,name=tail,proto3,oneof" json:"tail,omitempty"`
+	// Only lines since then: a duration such as `10m`, or an RFC 3339 time.
+	Since string `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	// Default: `main`.
+	Container string `protobuf:"bytes,8,opt,name=container,proto3" json:"container,omitempty"`
+	// Only this pod.
+	Pod           string `protobuf:"bytes,9,opt,name=pod,proto3" json:"pod,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamRunLogsRequest) Reset() {
+	*x = StreamRunLogsRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamRunLogsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamRunLogsRequest) ProtoMessage() {}
+
+func (x *StreamRunLogsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamRunLogsRequest.ProtoReflect.Descriptor instead.
+func (*StreamRunLogsRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *StreamRunLogsRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetFollow() bool {
+	if x != nil {
+		return x.Follow
+	}
+	return false
+}
+
+func (x *StreamRunLogsRequest) GetTail() int32 {
+	if x != nil && x.Tail != nil {
+		return *x.Tail
+	}
+	return 0
+}
+
+func (x *StreamRunLogsRequest) GetSince() string {
+	if x != nil {
+		return x.Since
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetContainer() string {
+	if x != nil {
+		return x.Container
+	}
+	return ""
+}
+
+func (x *StreamRunLogsRequest) GetPod() string {
+	if x != nil {
+		return x.Pod
+	}
+	return ""
+}
+
 type ListRunsRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
@@ -878,7 +1212,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +1224,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +1237,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{12}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListRunsRequest) GetProject() string {
@@ -952,7 +1286,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1298,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1311,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{13}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -1009,7 +1343,7 @@ type ListEventsRequest struct {
 
 func (x *ListEventsRequest) Reset() {
 	*x = ListEventsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1355,7 @@ func (x *ListEventsRequest) String() string {
 func (*ListEventsRequest) ProtoMessage() {}
 
 func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1368,7 @@ func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListEventsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{14}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListEventsRequest) GetProject() string {
@@ -1083,7 +1417,7 @@ type ListEventsResponse struct {
 
 func (x *ListEventsResponse) Reset() {
 	*x = ListEventsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1095,7 +1429,7 @@ func (x *ListEventsResponse) String() string {
 func (*ListEventsResponse) ProtoMessage() {}
 
 func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1108,7 +1442,7 @@ func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListEventsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{15}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListEventsResponse) GetEvents() []*Event {
@@ -1140,7 +1474,7 @@ type ListPodsRequest struct {
 
 func (x *ListPodsRequest) Reset() {
 	*x = ListPodsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1486,7 @@ func (x *ListPodsRequest) String() string {
 func (*ListPodsRequest) ProtoMessage() {}
 
 func (x *ListPodsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1499,7 @@ func (x *ListPodsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPodsRequest.ProtoReflect.Descriptor instead.
 func (*ListPodsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{16}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListPodsRequest) GetProject() string {
@@ -1214,7 +1548,7 @@ type ListPodsResponse struct {
 
 func (x *ListPodsResponse) Reset() {
 	*x = ListPodsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1560,7 @@ func (x *ListPodsResponse) String() string {
 func (*ListPodsResponse) ProtoMessage() {}
 
 func (x *ListPodsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1573,7 @@ func (x *ListPodsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPodsResponse.ProtoReflect.Descriptor instead.
 func (*ListPodsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{17}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListPodsResponse) GetPods() []*Pod {
@@ -1275,14 +1609,16 @@ type StreamLogsRequest struct {
 	// Only this pod.
 	Pod string `protobuf:"bytes,9,opt,name=pod,proto3" json:"pod,omitempty"`
 	// For a job, the run to read. Default: the newest.
-	Run           string `protobuf:"bytes,10,opt,name=run,proto3" json:"run,omitempty"`
+	Run string `protobuf:"bytes,10,opt,name=run,proto3" json:"run,omitempty"`
+	// Only the pods of this revision.
+	Revision      int32 `protobuf:"varint,11,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StreamLogsRequest) Reset() {
 	*x = StreamLogsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1294,7 +1630,7 @@ func (x *StreamLogsRequest) String() string {
 func (*StreamLogsRequest) ProtoMessage() {}
 
 func (x *StreamLogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1307,7 +1643,7 @@ func (x *StreamLogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamLogsRequest.ProtoReflect.Descriptor instead.
 func (*StreamLogsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{18}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StreamLogsRequest) GetProject() string {
@@ -1380,6 +1716,13 @@ func (x *StreamLogsRequest) GetRun() string {
 	return ""
 }
 
+func (x *StreamLogsRequest) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
 var File_berth_v1_deployment_service_proto protoreflect.FileDescriptor
 
 const file_berth_v1_deployment_service_proto_rawDesc = "" +
@@ -1388,15 +1731,15 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x14GetDeploymentRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
-	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\"\x8a\x03\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\"\x95\x03\n" +
 	"\x16ListDeploymentsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12$\n" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12/\n" +
-	"\x0elabel_selector\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\rlabelSelector\x12r\n" +
-	"\x05phase\x18\x06 \x01(\tB\\\xbaHY\xd8\x01\x01rTR\apendingR\tdeployingR\x05readyR\bdegradedR\arunningR\tsucceededR\x06failedR\astoppedR\bdeletingR\x05phase\x124\n" +
+	"\x0elabel_selector\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\rlabelSelector\x12}\n" +
+	"\x05phase\x18\x06 \x01(\tBg\xbaHd\xd8\x01\x01r_R\apendingR\tdeployingR\x05readyR\bdegradedR\arunningR\tsucceededR\x06failedR\tcancelledR\astoppedR\bdeletingR\x05phase\x124\n" +
 	"\x04kind\x18\a \x01(\tB \xbaH\x1d\xd8\x01\x01r\x18R\aserviceR\bstatefulR\x03jobR\x04kind\"y\n" +
 	"\x17ListDeploymentsResponse\x126\n" +
 	"\vdeployments\x18\x01 \x03(\v2\x14.berth.v1.DeploymentR\vdeployments\x12&\n" +
@@ -1452,7 +1795,35 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
-	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\xc7\x01\n" +
+	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\xbf\x01\n" +
+	"\rPutRunRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x1c\n" +
+	"\x02id\x18\x04 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04\x80\xd6\"\x01R\x02id\x12\x1f\n" +
+	"\x03run\x18\x05 \x01(\v2\r.berth.v1.RunR\x03run\"\xc6\x01\n" +
+	"\x0eWaitRunRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
+	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12+\n" +
+	"\atimeout\x18\x05 \x01(\tB\x11\xbaH\x0er\f\xea\xd5\"\x021s\xf2\xd5\"\x021hR\atimeout\"\x9b\x01\n" +
+	"\x10CancelRunRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
+	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\xc7\x02\n" +
+	"\x14StreamRunLogsRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
+	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x16\n" +
+	"\x06follow\x18\x05 \x01(\bR\x06follow\x12 \n" +
+	"\x04tail\x18\x06 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x04tail\x88\x01\x01\x12\x1d\n" +
+	"\x05since\x18\a \x01(\tB\a\xbaH\x04r\x02\x18@R\x05since\x12'\n" +
+	"\tcontainer\x18\b \x01(\tB\t\xbaH\x06r\x04\x88\xd6\"\x01R\tcontainer\x12\x1b\n" +
+	"\x03pod\x18\t \x01(\tB\t\xbaH\x06r\x04\x88\xd6\"\x01R\x03podB\a\n" +
+	"\x05_tail\"\xc7\x01\n" +
 	"\x0fListRunsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
@@ -1482,7 +1853,7 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\"]\n" +
 	"\x10ListPodsResponse\x12!\n" +
 	"\x04pods\x18\x01 \x03(\v2\r.berth.v1.PodR\x04pods\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xe5\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8a\x03\n" +
 	"\x11StreamLogsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
@@ -1494,8 +1865,9 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\tcontainer\x18\b \x01(\tB\t\xbaH\x06r\x04\x88\xd6\"\x01R\tcontainer\x12\x1b\n" +
 	"\x03pod\x18\t \x01(\tB\t\xbaH\x06r\x04\x88\xd6\"\x01R\x03pod\x12\x1b\n" +
 	"\x03run\x18\n" +
-	" \x01(\tB\t\xbaH\x06r\x04\x80\xd6\"\x01R\x03runB\a\n" +
-	"\x05_tail2\x89\x10\n" +
+	" \x01(\tB\t\xbaH\x06r\x04\x80\xd6\"\x01R\x03run\x12#\n" +
+	"\brevision\x18\v \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\brevisionB\a\n" +
+	"\x05_tail2\xe7\x14\n" +
 	"\x11DeploymentService\x12\x93\x01\n" +
 	"\rGetDeployment\x12\x1e.berth.v1.GetDeploymentRequest\x1a\x14.berth.v1.Deployment\"L\x82\xd3\xe4\x93\x02F\x12D/v1/projects/{project}/environments/{environment}/deployments/{name}\x12\x9d\x01\n" +
 	"\x0fListDeployments\x12 .berth.v1.ListDeploymentsRequest\x1a!.berth.v1.ListDeploymentsResponse\"E\x82\xd3\xe4\x93\x02?\x12=/v1/projects/{project}/environments/{environment}/deployments\x12\x9f\x01\n" +
@@ -1506,7 +1878,11 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x10WatchDeployments\x12!.berth.v1.WatchDeploymentsRequest\x1a\".berth.v1.WatchDeploymentsResponse\"K\x82\xd3\xe4\x93\x02E\x12C/v1/projects/{project}/environments/{environment}/deployments:watch0\x01\x12\xa0\x01\n" +
 	"\vGetRevision\x12\x1c.berth.v1.GetRevisionRequest\x1a\x12.berth.v1.Revision\"_\x82\xd3\xe4\x93\x02Y\x12W/v1/projects/{project}/environments/{environment}/deployments/{name}/revisions/{number}\x12\xa8\x01\n" +
 	"\rListRevisions\x12\x1e.berth.v1.ListRevisionsRequest\x1a\x1f.berth.v1.ListRevisionsResponse\"V\x82\xd3\xe4\x93\x02P\x12N/v1/projects/{project}/environments/{environment}/deployments/{name}/revisions\x12\x88\x01\n" +
-	"\x06GetRun\x12\x17.berth.v1.GetRunRequest\x1a\r.berth.v1.Run\"V\x82\xd3\xe4\x93\x02P\x12N/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}\x12\x94\x01\n" +
+	"\x06GetRun\x12\x17.berth.v1.GetRunRequest\x1a\r.berth.v1.Run\"V\x82\xd3\xe4\x93\x02P\x12N/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}\x12\x8d\x01\n" +
+	"\x06PutRun\x12\x17.berth.v1.PutRunRequest\x1a\r.berth.v1.Run\"[\x82\xd3\xe4\x93\x02U:\x03run\x1aN/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}\x12\x8f\x01\n" +
+	"\aWaitRun\x12\x18.berth.v1.WaitRunRequest\x1a\r.berth.v1.Run\"[\x82\xd3\xe4\x93\x02U\x12S/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:wait\x12\x95\x01\n" +
+	"\tCancelRun\x12\x1a.berth.v1.CancelRunRequest\x1a\r.berth.v1.Run\"]\x82\xd3\xe4\x93\x02W\"U/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:cancel\x12\xa1\x01\n" +
+	"\rStreamRunLogs\x12\x1e.berth.v1.StreamRunLogsRequest\x1a\x11.berth.v1.LogLine\"[\x82\xd3\xe4\x93\x02U\x12S/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}/logs0\x01\x12\x94\x01\n" +
 	"\bListRuns\x12\x19.berth.v1.ListRunsRequest\x1a\x1a.berth.v1.ListRunsResponse\"Q\x82\xd3\xe4\x93\x02K\x12I/v1/projects/{project}/environments/{environment}/deployments/{name}/runs\x12\x9c\x01\n" +
 	"\n" +
 	"ListEvents\x12\x1b.berth.v1.ListEventsRequest\x1a\x1c.berth.v1.ListEventsResponse\"S\x82\xd3\xe4\x93\x02M\x12K/v1/projects/{project}/environments/{environment}/deployments/{name}/events\x12\x94\x01\n" +
@@ -1526,7 +1902,7 @@ func file_berth_v1_deployment_service_proto_rawDescGZIP() []byte {
 	return file_berth_v1_deployment_service_proto_rawDescData
 }
 
-var file_berth_v1_deployment_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_berth_v1_deployment_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_berth_v1_deployment_service_proto_goTypes = []any{
 	(*GetDeploymentRequest)(nil),     // 0: berth.v1.GetDeploymentRequest
 	(*ListDeploymentsRequest)(nil),   // 1: berth.v1.ListDeploymentsRequest
@@ -1540,59 +1916,72 @@ var file_berth_v1_deployment_service_proto_goTypes = []any{
 	(*ListRevisionsRequest)(nil),     // 9: berth.v1.ListRevisionsRequest
 	(*ListRevisionsResponse)(nil),    // 10: berth.v1.ListRevisionsResponse
 	(*GetRunRequest)(nil),            // 11: berth.v1.GetRunRequest
-	(*ListRunsRequest)(nil),          // 12: berth.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),         // 13: berth.v1.ListRunsResponse
-	(*ListEventsRequest)(nil),        // 14: berth.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),       // 15: berth.v1.ListEventsResponse
-	(*ListPodsRequest)(nil),          // 16: berth.v1.ListPodsRequest
-	(*ListPodsResponse)(nil),         // 17: berth.v1.ListPodsResponse
-	(*StreamLogsRequest)(nil),        // 18: berth.v1.StreamLogsRequest
-	(*Deployment)(nil),               // 19: berth.v1.Deployment
-	(*Revision)(nil),                 // 20: berth.v1.Revision
-	(*Run)(nil),                      // 21: berth.v1.Run
-	(*Event)(nil),                    // 22: berth.v1.Event
-	(*Pod)(nil),                      // 23: berth.v1.Pod
-	(*LogLine)(nil),                  // 24: berth.v1.LogLine
+	(*PutRunRequest)(nil),            // 12: berth.v1.PutRunRequest
+	(*WaitRunRequest)(nil),           // 13: berth.v1.WaitRunRequest
+	(*CancelRunRequest)(nil),         // 14: berth.v1.CancelRunRequest
+	(*StreamRunLogsRequest)(nil),     // 15: berth.v1.StreamRunLogsRequest
+	(*ListRunsRequest)(nil),          // 16: berth.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),         // 17: berth.v1.ListRunsResponse
+	(*ListEventsRequest)(nil),        // 18: berth.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),       // 19: berth.v1.ListEventsResponse
+	(*ListPodsRequest)(nil),          // 20: berth.v1.ListPodsRequest
+	(*ListPodsResponse)(nil),         // 21: berth.v1.ListPodsResponse
+	(*StreamLogsRequest)(nil),        // 22: berth.v1.StreamLogsRequest
+	(*Deployment)(nil),               // 23: berth.v1.Deployment
+	(*Revision)(nil),                 // 24: berth.v1.Revision
+	(*Run)(nil),                      // 25: berth.v1.Run
+	(*Event)(nil),                    // 26: berth.v1.Event
+	(*Pod)(nil),                      // 27: berth.v1.Pod
+	(*LogLine)(nil),                  // 28: berth.v1.LogLine
 }
 var file_berth_v1_deployment_service_proto_depIdxs = []int32{
-	19, // 0: berth.v1.ListDeploymentsResponse.deployments:type_name -> berth.v1.Deployment
-	19, // 1: berth.v1.PutDeploymentRequest.deployment:type_name -> berth.v1.Deployment
-	19, // 2: berth.v1.WatchDeploymentsResponse.deployment:type_name -> berth.v1.Deployment
-	20, // 3: berth.v1.ListRevisionsResponse.revisions:type_name -> berth.v1.Revision
-	21, // 4: berth.v1.ListRunsResponse.runs:type_name -> berth.v1.Run
-	22, // 5: berth.v1.ListEventsResponse.events:type_name -> berth.v1.Event
-	23, // 6: berth.v1.ListPodsResponse.pods:type_name -> berth.v1.Pod
-	0,  // 7: berth.v1.DeploymentService.GetDeployment:input_type -> berth.v1.GetDeploymentRequest
-	1,  // 8: berth.v1.DeploymentService.ListDeployments:input_type -> berth.v1.ListDeploymentsRequest
-	3,  // 9: berth.v1.DeploymentService.PutDeployment:input_type -> berth.v1.PutDeploymentRequest
-	4,  // 10: berth.v1.DeploymentService.DeleteDeployment:input_type -> berth.v1.DeleteDeploymentRequest
-	5,  // 11: berth.v1.DeploymentService.WaitDeployment:input_type -> berth.v1.WaitDeploymentRequest
-	6,  // 12: berth.v1.DeploymentService.WatchDeployments:input_type -> berth.v1.WatchDeploymentsRequest
-	8,  // 13: berth.v1.DeploymentService.GetRevision:input_type -> berth.v1.GetRevisionRequest
-	9,  // 14: berth.v1.DeploymentService.ListRevisions:input_type -> berth.v1.ListRevisionsRequest
-	11, // 15: berth.v1.DeploymentService.GetRun:input_type -> berth.v1.GetRunRequest
-	12, // 16: berth.v1.DeploymentService.ListRuns:input_type -> berth.v1.ListRunsRequest
-	14, // 17: berth.v1.DeploymentService.ListEvents:input_type -> berth.v1.ListEventsRequest
-	16, // 18: berth.v1.DeploymentService.ListPods:input_type -> berth.v1.ListPodsRequest
-	18, // 19: berth.v1.DeploymentService.StreamLogs:input_type -> berth.v1.StreamLogsRequest
-	19, // 20: berth.v1.DeploymentService.GetDeployment:output_type -> berth.v1.Deployment
-	2,  // 21: berth.v1.DeploymentService.ListDeployments:output_type -> berth.v1.ListDeploymentsResponse
-	19, // 22: berth.v1.DeploymentService.PutDeployment:output_type -> berth.v1.Deployment
-	19, // 23: berth.v1.DeploymentService.DeleteDeployment:output_type -> berth.v1.Deployment
-	19, // 24: berth.v1.DeploymentService.WaitDeployment:output_type -> berth.v1.Deployment
-	7,  // 25: berth.v1.DeploymentService.WatchDeployments:output_type -> berth.v1.WatchDeploymentsResponse
-	20, // 26: berth.v1.DeploymentService.GetRevision:output_type -> berth.v1.Revision
-	10, // 27: berth.v1.DeploymentService.ListRevisions:output_type -> berth.v1.ListRevisionsResponse
-	21, // 28: berth.v1.DeploymentService.GetRun:output_type -> berth.v1.Run
-	13, // 29: berth.v1.DeploymentService.ListRuns:output_type -> berth.v1.ListRunsResponse
-	15, // 30: berth.v1.DeploymentService.ListEvents:output_type -> berth.v1.ListEventsResponse
-	17, // 31: berth.v1.DeploymentService.ListPods:output_type -> berth.v1.ListPodsResponse
-	24, // 32: berth.v1.DeploymentService.StreamLogs:output_type -> berth.v1.LogLine
-	20, // [20:33] is the sub-list for method output_type
-	7,  // [7:20] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	23, // 0: berth.v1.ListDeploymentsResponse.deployments:type_name -> berth.v1.Deployment
+	23, // 1: berth.v1.PutDeploymentRequest.deployment:type_name -> berth.v1.Deployment
+	23, // 2: berth.v1.WatchDeploymentsResponse.deployment:type_name -> berth.v1.Deployment
+	24, // 3: berth.v1.ListRevisionsResponse.revisions:type_name -> berth.v1.Revision
+	25, // 4: berth.v1.PutRunRequest.run:type_name -> berth.v1.Run
+	25, // 5: berth.v1.ListRunsResponse.runs:type_name -> berth.v1.Run
+	26, // 6: berth.v1.ListEventsResponse.events:type_name -> berth.v1.Event
+	27, // 7: berth.v1.ListPodsResponse.pods:type_name -> berth.v1.Pod
+	0,  // 8: berth.v1.DeploymentService.GetDeployment:input_type -> berth.v1.GetDeploymentRequest
+	1,  // 9: berth.v1.DeploymentService.ListDeployments:input_type -> berth.v1.ListDeploymentsRequest
+	3,  // 10: berth.v1.DeploymentService.PutDeployment:input_type -> berth.v1.PutDeploymentRequest
+	4,  // 11: berth.v1.DeploymentService.DeleteDeployment:input_type -> berth.v1.DeleteDeploymentRequest
+	5,  // 12: berth.v1.DeploymentService.WaitDeployment:input_type -> berth.v1.WaitDeploymentRequest
+	6,  // 13: berth.v1.DeploymentService.WatchDeployments:input_type -> berth.v1.WatchDeploymentsRequest
+	8,  // 14: berth.v1.DeploymentService.GetRevision:input_type -> berth.v1.GetRevisionRequest
+	9,  // 15: berth.v1.DeploymentService.ListRevisions:input_type -> berth.v1.ListRevisionsRequest
+	11, // 16: berth.v1.DeploymentService.GetRun:input_type -> berth.v1.GetRunRequest
+	12, // 17: berth.v1.DeploymentService.PutRun:input_type -> berth.v1.PutRunRequest
+	13, // 18: berth.v1.DeploymentService.WaitRun:input_type -> berth.v1.WaitRunRequest
+	14, // 19: berth.v1.DeploymentService.CancelRun:input_type -> berth.v1.CancelRunRequest
+	15, // 20: berth.v1.DeploymentService.StreamRunLogs:input_type -> berth.v1.StreamRunLogsRequest
+	16, // 21: berth.v1.DeploymentService.ListRuns:input_type -> berth.v1.ListRunsRequest
+	18, // 22: berth.v1.DeploymentService.ListEvents:input_type -> berth.v1.ListEventsRequest
+	20, // 23: berth.v1.DeploymentService.ListPods:input_type -> berth.v1.ListPodsRequest
+	22, // 24: berth.v1.DeploymentService.StreamLogs:input_type -> berth.v1.StreamLogsRequest
+	23, // 25: berth.v1.DeploymentService.GetDeployment:output_type -> berth.v1.Deployment
+	2,  // 26: berth.v1.DeploymentService.ListDeployments:output_type -> berth.v1.ListDeploymentsResponse
+	23, // 27: berth.v1.DeploymentService.PutDeployment:output_type -> berth.v1.Deployment
+	23, // 28: berth.v1.DeploymentService.DeleteDeployment:output_type -> berth.v1.Deployment
+	23, // 29: berth.v1.DeploymentService.WaitDeployment:output_type -> berth.v1.Deployment
+	7,  // 30: berth.v1.DeploymentService.WatchDeployments:output_type -> berth.v1.WatchDeploymentsResponse
+	24, // 31: berth.v1.DeploymentService.GetRevision:output_type -> berth.v1.Revision
+	10, // 32: berth.v1.DeploymentService.ListRevisions:output_type -> berth.v1.ListRevisionsResponse
+	25, // 33: berth.v1.DeploymentService.GetRun:output_type -> berth.v1.Run
+	25, // 34: berth.v1.DeploymentService.PutRun:output_type -> berth.v1.Run
+	25, // 35: berth.v1.DeploymentService.WaitRun:output_type -> berth.v1.Run
+	25, // 36: berth.v1.DeploymentService.CancelRun:output_type -> berth.v1.Run
+	28, // 37: berth.v1.DeploymentService.StreamRunLogs:output_type -> berth.v1.LogLine
+	17, // 38: berth.v1.DeploymentService.ListRuns:output_type -> berth.v1.ListRunsResponse
+	19, // 39: berth.v1.DeploymentService.ListEvents:output_type -> berth.v1.ListEventsResponse
+	21, // 40: berth.v1.DeploymentService.ListPods:output_type -> berth.v1.ListPodsResponse
+	28, // 41: berth.v1.DeploymentService.StreamLogs:output_type -> berth.v1.LogLine
+	25, // [25:42] is the sub-list for method output_type
+	8,  // [8:25] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_service_proto_init() }
@@ -1602,14 +1991,15 @@ func file_berth_v1_deployment_service_proto_init() {
 	}
 	file_berth_v1_deployment_proto_init()
 	file_berth_v1_rules_proto_init()
-	file_berth_v1_deployment_service_proto_msgTypes[18].OneofWrappers = []any{}
+	file_berth_v1_deployment_service_proto_msgTypes[15].OneofWrappers = []any{}
+	file_berth_v1_deployment_service_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_deployment_service_proto_rawDesc), len(file_berth_v1_deployment_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -28,6 +28,10 @@ const (
 	DeploymentService_GetRevision_FullMethodName      = "/berth.v1.DeploymentService/GetRevision"
 	DeploymentService_ListRevisions_FullMethodName    = "/berth.v1.DeploymentService/ListRevisions"
 	DeploymentService_GetRun_FullMethodName           = "/berth.v1.DeploymentService/GetRun"
+	DeploymentService_PutRun_FullMethodName           = "/berth.v1.DeploymentService/PutRun"
+	DeploymentService_WaitRun_FullMethodName          = "/berth.v1.DeploymentService/WaitRun"
+	DeploymentService_CancelRun_FullMethodName        = "/berth.v1.DeploymentService/CancelRun"
+	DeploymentService_StreamRunLogs_FullMethodName    = "/berth.v1.DeploymentService/StreamRunLogs"
 	DeploymentService_ListRuns_FullMethodName         = "/berth.v1.DeploymentService/ListRuns"
 	DeploymentService_ListEvents_FullMethodName       = "/berth.v1.DeploymentService/ListEvents"
 	DeploymentService_ListPods_FullMethodName         = "/berth.v1.DeploymentService/ListPods"
@@ -59,6 +63,15 @@ type DeploymentServiceClient interface {
 	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
 	// Returns a run.
 	GetRun(ctx context.Context, in *GetRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Starts a run of a job's newest revision. Repeating the call returns that
+	// run, whatever has become of it, and starts no other.
+	PutRun(ctx context.Context, in *PutRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Returns a run once it is over, or as it is when the timeout ends.
+	WaitRun(ctx context.Context, in *WaitRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Starts to stop a run. One that is over stays as it is.
+	CancelRun(ctx context.Context, in *CancelRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Streams a run's logs, or their end once its pods are gone.
+	StreamRunLogs(ctx context.Context, in *StreamRunLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[LogLine], error)
 	// Lists runs, newest first.
 	ListRuns(ctx context.Context, in *ListRunsRequest, opts ...grpc.CallOption) (*ListRunsResponse, error)
 	// Lists events, newest first.
@@ -176,6 +189,55 @@ func (c *deploymentServiceClient) GetRun(ctx context.Context, in *GetRunRequest,
 	return out, nil
 }
 
+func (c *deploymentServiceClient) PutRun(ctx context.Context, in *PutRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, DeploymentService_PutRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) WaitRun(ctx context.Context, in *WaitRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, DeploymentService_WaitRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) CancelRun(ctx context.Context, in *CancelRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, DeploymentService_CancelRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) StreamRunLogs(ctx context.Context, in *StreamRunLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[LogLine], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DeploymentService_ServiceDesc.Streams[1], DeploymentService_StreamRunLogs_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StreamRunLogsRequest, LogLine]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DeploymentService_StreamRunLogsClient = grpc.ServerStreamingClient[LogLine]
+
 func (c *deploymentServiceClient) ListRuns(ctx context.Context, in *ListRunsRequest, opts ...grpc.CallOption) (*ListRunsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListRunsResponse)
@@ -208,7 +270,7 @@ func (c *deploymentServiceClient) ListPods(ctx context.Context, in *ListPodsRequ
 
 func (c *deploymentServiceClient) StreamLogs(ctx context.Context, in *StreamLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[LogLine], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DeploymentService_ServiceDesc.Streams[1], DeploymentService_StreamLogs_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DeploymentService_ServiceDesc.Streams[2], DeploymentService_StreamLogs_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -250,6 +312,15 @@ type DeploymentServiceServer interface {
 	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
 	// Returns a run.
 	GetRun(context.Context, *GetRunRequest) (*Run, error)
+	// Starts a run of a job's newest revision. Repeating the call returns that
+	// run, whatever has become of it, and starts no other.
+	PutRun(context.Context, *PutRunRequest) (*Run, error)
+	// Returns a run once it is over, or as it is when the timeout ends.
+	WaitRun(context.Context, *WaitRunRequest) (*Run, error)
+	// Starts to stop a run. One that is over stays as it is.
+	CancelRun(context.Context, *CancelRunRequest) (*Run, error)
+	// Streams a run's logs, or their end once its pods are gone.
+	StreamRunLogs(*StreamRunLogsRequest, grpc.ServerStreamingServer[LogLine]) error
 	// Lists runs, newest first.
 	ListRuns(context.Context, *ListRunsRequest) (*ListRunsResponse, error)
 	// Lists events, newest first.
@@ -294,6 +365,18 @@ func (UnimplementedDeploymentServiceServer) ListRevisions(context.Context, *List
 }
 func (UnimplementedDeploymentServiceServer) GetRun(context.Context, *GetRunRequest) (*Run, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetRun not implemented")
+}
+func (UnimplementedDeploymentServiceServer) PutRun(context.Context, *PutRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method PutRun not implemented")
+}
+func (UnimplementedDeploymentServiceServer) WaitRun(context.Context, *WaitRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method WaitRun not implemented")
+}
+func (UnimplementedDeploymentServiceServer) CancelRun(context.Context, *CancelRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelRun not implemented")
+}
+func (UnimplementedDeploymentServiceServer) StreamRunLogs(*StreamRunLogsRequest, grpc.ServerStreamingServer[LogLine]) error {
+	return status.Error(codes.Unimplemented, "method StreamRunLogs not implemented")
 }
 func (UnimplementedDeploymentServiceServer) ListRuns(context.Context, *ListRunsRequest) (*ListRunsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRuns not implemented")
@@ -483,6 +566,71 @@ func _DeploymentService_GetRun_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DeploymentService_PutRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PutRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).PutRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_PutRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).PutRun(ctx, req.(*PutRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_WaitRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WaitRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).WaitRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_WaitRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).WaitRun(ctx, req.(*WaitRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_CancelRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).CancelRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_CancelRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).CancelRun(ctx, req.(*CancelRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_StreamRunLogs_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(StreamRunLogsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DeploymentServiceServer).StreamRunLogs(m, &grpc.GenericServerStream[StreamRunLogsRequest, LogLine]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DeploymentService_StreamRunLogsServer = grpc.ServerStreamingServer[LogLine]
+
 func _DeploymentService_ListRuns_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListRunsRequest)
 	if err := dec(in); err != nil {
@@ -588,6 +736,18 @@ var DeploymentService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _DeploymentService_GetRun_Handler,
 		},
 		{
+			MethodName: "PutRun",
+			Handler:    _DeploymentService_PutRun_Handler,
+		},
+		{
+			MethodName: "WaitRun",
+			Handler:    _DeploymentService_WaitRun_Handler,
+		},
+		{
+			MethodName: "CancelRun",
+			Handler:    _DeploymentService_CancelRun_Handler,
+		},
+		{
 			MethodName: "ListRuns",
 			Handler:    _DeploymentService_ListRuns_Handler,
 		},
@@ -604,6 +764,11 @@ var DeploymentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "WatchDeployments",
 			Handler:       _DeploymentService_WatchDeployments_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "StreamRunLogs",
+			Handler:       _DeploymentService_StreamRunLogs_Handler,
 			ServerStreams: true,
 		},
 		{

@@ -54,7 +54,7 @@ type Spec struct {
 	Service *Service `protobuf:"bytes,20,opt,name=service,proto3" json:"service,omitempty"`
 	// A StatefulSet with a Service.
 	Stateful *Stateful `protobuf:"bytes,21,opt,name=stateful,proto3" json:"stateful,omitempty"`
-	// A Job that runs once for each change of the spec.
+	// Work that runs to completion, when its trigger says.
 	Job           *Job `protobuf:"bytes,22,opt,name=job,proto3" json:"job,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -907,10 +907,19 @@ type Job struct {
 	Retries *int32 `protobuf:"varint,3,opt,name=retries,proto3,oneof" json:"retries,omitempty"`
 	// The run fails after this long, waiting for a node included. Default: none.
 	Deadline string `protobuf:"bytes,4,opt,name=deadline,proto3" json:"deadline,omitempty"`
-	// How long a finished run's pods, and so its logs, are kept. Default: 24h.
-	Ttl           string `protobuf:"bytes,5,opt,name=ttl,proto3" json:"ttl,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// How long a finished run's pods, and so its whole logs, are kept. Default: 24h.
+	Ttl string `protobuf:"bytes,5,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	// What starts a run, besides a call: `apply` for each change of the spec,
+	// `schedule`, or `manual` for nothing. Default: `schedule` if there is one, else `apply`.
+	Trigger string `protobuf:"bytes,6,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	// Five cron fields, such as `30 2 * * mon-fri`, or `@hourly`, `@daily`, `@weekly` or `@monthly`.
+	Schedule string `protobuf:"bytes,7,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	// The schedule's, such as `Europe/Berlin`. Default: UTC.
+	TimeZone string `protobuf:"bytes,8,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
+	// Runs that may be under way at once; later ones wait their turn. Default: 10, or 1 with a schedule.
+	MaxConcurrentRuns *int32 `protobuf:"varint,9,opt,name=max_concurrent_runs,json=maxConcurrentRuns,proto3,oneof" json:"max_concurrent_runs,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
@@ -976,6 +985,34 @@ func (x *Job) GetTtl() string {
 		return x.Ttl
 	}
 	return ""
+}
+
+func (x *Job) GetTrigger() string {
+	if x != nil {
+		return x.Trigger
+	}
+	return ""
+}
+
+func (x *Job) GetSchedule() string {
+	if x != nil {
+		return x.Schedule
+	}
+	return ""
+}
+
+func (x *Job) GetTimeZone() string {
+	if x != nil {
+		return x.TimeZone
+	}
+	return ""
+}
+
+func (x *Job) GetMaxConcurrentRuns() int32 {
+	if x != nil && x.MaxConcurrentRuns != nil {
+		return *x.MaxConcurrentRuns
+	}
+	return 0
 }
 
 var File_berth_v1_spec_proto protoreflect.FileDescriptor
@@ -1091,7 +1128,7 @@ const file_berth_v1_spec_proto_rawDesc = "" +
 	"targetPort\x88\x01\x01\x12.\n" +
 	"\bprotocol\x18\x04 \x01(\tB\x12\xbaH\x0f\xd8\x01\x01r\n" +
 	"R\x03tcpR\x03udpR\bprotocolB\x0e\n" +
-	"\f_target_port\"\x8b\x02\n" +
+	"\f_target_port\"\xed\x03\n" +
 	"\x03Job\x122\n" +
 	"\vcompletions\x18\x01 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01H\x00R\vcompletions\x88\x01\x01\x121\n" +
 	"\vparallelism\x18\x02 \x01(\x05B\n" +
@@ -1099,11 +1136,17 @@ const file_berth_v1_spec_proto_rawDesc = "" +
 	"\aretries\x18\x03 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00H\x02R\aretries\x88\x01\x01\x12'\n" +
 	"\bdeadline\x18\x04 \x01(\tB\v\xbaH\br\x06\xea\xd5\"\x021sR\bdeadline\x12\x1d\n" +
-	"\x03ttl\x18\x05 \x01(\tB\v\xbaH\br\x06\xea\xd5\"\x020sR\x03ttlB\x0e\n" +
+	"\x03ttl\x18\x05 \x01(\tB\v\xbaH\br\x06\xea\xd5\"\x020sR\x03ttl\x12;\n" +
+	"\atrigger\x18\x06 \x01(\tB!\xbaH\x1e\xd8\x01\x01r\x19R\x05applyR\x06manualR\bscheduleR\atrigger\x12$\n" +
+	"\bschedule\x18\a \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\bschedule\x12$\n" +
+	"\ttime_zone\x18\b \x01(\tB\a\xbaH\x04r\x02\x18@R\btimeZone\x12?\n" +
+	"\x13max_concurrent_runs\x18\t \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x01H\x03R\x11maxConcurrentRuns\x88\x01\x01B\x0e\n" +
 	"\f_completionsB\x0e\n" +
 	"\f_parallelismB\n" +
 	"\n" +
-	"\b_retriesB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
+	"\b_retriesB\x16\n" +
+	"\x14_max_concurrent_runsB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
 
 var (
 	file_berth_v1_spec_proto_rawDescOnce sync.Once

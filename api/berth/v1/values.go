@@ -7,6 +7,13 @@ const (
 	KindJob      = "job"
 )
 
+// What starts a job's runs.
+const (
+	TriggerApply    = "apply"
+	TriggerManual   = "manual"
+	TriggerSchedule = "schedule"
+)
+
 // The phases of deployments and runs.
 const (
 	PhasePending   = "pending"
@@ -36,6 +43,8 @@ const (
 	ReasonRejected           = "rejected"
 	ReasonConflict           = "conflict"
 	ReasonLost               = "lost"
+	ReasonQueued             = "queued"
+	ReasonCancelled          = "cancelled"
 	ReasonSuperseded         = "superseded"
 	ReasonClusterUnreachable = "cluster_unreachable"
 	ReasonClusterError       = "cluster_error"
@@ -52,6 +61,8 @@ const (
 	EventCreated         = "created"
 	EventUpdated         = "updated"
 	EventDeleteRequested = "delete_requested"
+	EventRunRequested    = "run_requested"
+	EventCancelRequested = "cancel_requested"
 	EventDeleted         = "deleted"
 )
 

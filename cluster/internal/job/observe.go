@@ -44,6 +44,9 @@ func Observe(w workload.Workload, run *berthv1.Run, job *batchv1.Job, live workl
 	case end != nil:
 		finish(status, berthv1.PhaseFailed, end.LastTransitionTime.Time)
 		problem = failure(w, run, end, problem)
+	case status.StartTime != nil && overdue(job):
+		status.Phase = berthv1.PhaseRunning
+		problem = &workload.Problem{Reason: berthv1.ReasonDeadlineExceeded, Message: "the run has passed its deadline, and its pods are being stopped"}
 	case status.StartTime != nil:
 		status.Phase = berthv1.PhaseRunning
 	case problem != nil && problem.Fatal && unableSince(pods, now) >= startPatience:
@@ -64,6 +67,12 @@ func Outcome(job *batchv1.Job) *batchv1.JobCondition {
 		}
 	}
 	return nil
+}
+
+func overdue(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobFailureTarget && c.Status == corev1.ConditionTrue && c.Reason == batchv1.JobReasonDeadlineExceeded
+	})
 }
 
 func finish(status *berthv1.RunStatus, phase string, at time.Time) {

@@ -4,13 +4,26 @@ package job
 import (
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/cluster/internal/pod"
 	"github.com/berth-ml/berth/cluster/internal/workload"
 )
+
+// ForRun returns the workload with a run's own arguments, variables and secrets.
+func ForRun(w workload.Workload, run *berthv1.Run) workload.Workload {
+	w.Run, w.Revision = run.GetId(), proto.CloneOf(w.Revision)
+	w.Revision.Secrets = run.GetSecrets()
+	w.Spec().Env = labels.Merge(w.Spec().GetEnv(), run.GetEnv())
+	if len(run.GetArgs()) > 0 {
+		w.Spec().Args = run.GetArgs()
+	}
+	return w
+}
 
 // Name returns the name of a run's Job. As it is the same on every try, the
 // API server itself refuses a second Job for the run. It leaves room for the
