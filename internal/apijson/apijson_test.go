@@ -16,7 +16,7 @@ func TestZeroValuesAreWrittenOutsideTheSpec(t *testing.T) {
 	require.NoError(t, err)
 	require.JSONEq(t, `{
 		"revisions": [{
-			"number": 0, "labels": {}, "author": "", "outcome": "",
+			"number": 0, "labels": {}, "author": "", "outcome": "", "secrets": {}, "restarts": 0,
 			"spec": {"image": "model", "service": {"min_replicas": 0}}
 		}],
 		"next_page_token": ""

@@ -51,7 +51,7 @@ func (d *description) text() string {
 	if d.podsErr == nil {
 		addTable(&s, "Pods", d.pods, podCells, "NAME", "REVISION", "PHASE", "READY", "RESTARTS", "AGE", "NODE", "CAUSE")
 	}
-	addTable(&s, "Revisions", d.revisions, revisionCells, "NUMBER", "OUTCOME", "AUTHOR", "AGE", "IMAGE")
+	addTable(&s, "Revisions", d.revisions, revisionCells, revisionTable().header...)
 	if deployment.GetKind() == berthv1.KindJob {
 		addTable(&s, "Runs", d.runs, runCells, runTable().header...)
 	}
@@ -72,6 +72,10 @@ func podCells(p *berthv1.Pod) []string {
 		p.GetName(), fmt.Sprint(p.GetRevision()), p.GetPhase(), yesNo(p.GetReady()), fmt.Sprint(p.GetRestarts()),
 		age(p.GetCreateTime()), p.GetNode(), cause(p.GetReason(), p.GetMessage()),
 	}
+}
+
+func revisionTable() *table[*berthv1.Revision] {
+	return &table[*berthv1.Revision]{header: []string{"NUMBER", "OUTCOME", "AUTHOR", "AGE", "IMAGE"}, cells: revisionCells}
 }
 
 func revisionCells(r *berthv1.Revision) []string {

@@ -37,7 +37,7 @@ func listCommand() *cobra.Command {
 	flags.BoolVarP(&o.watch, "watch", "w", false, "keep printing changes")
 	completeFlag(cmd, "kind", completeChoices(berthv1.KindService, berthv1.KindStateful, berthv1.KindJob))
 	completeFlag(cmd, "phase", completeChoices(berthv1.PhasePending, berthv1.PhaseDeploying, berthv1.PhaseReady,
-		berthv1.PhaseDegraded, berthv1.PhaseRunning, berthv1.PhaseSucceeded, berthv1.PhaseFailed, berthv1.PhaseCancelled, berthv1.PhaseDeleting))
+		berthv1.PhaseDegraded, berthv1.PhaseRunning, berthv1.PhaseSucceeded, berthv1.PhaseFailed, berthv1.PhaseCancelled, berthv1.PhaseStopped, berthv1.PhaseDeleting))
 	return cmd
 }
 

@@ -29,24 +29,31 @@ func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploy
 
 	a := acceptance{author: Caller(ctx)}
 	err := p.store.Transact(ctx, func(tx *store.Store) error {
-		if err := a.load(ctx, tx, request); err != nil {
+		expected := precondition{"deployment", request.GetName(), given.GetEtag(), request.GetCreateOnly()}
+		if err := a.load(ctx, tx, store.KeyOf(request), expected, given.GetSpec()); err != nil {
 			return err
 		}
-		a.now = p.now() // Under the lock, so that times are in the order of generations.
-		revision, v := a.admit(given)
-		unmet, err := p.pin(ctx, tx, a.deployment, revision)
-		if err := cmp.Or(err, append(v, unmet...).Err()); err != nil {
-			return err
-		}
-		return a.save(ctx, tx, given, revision)
+		return p.accept(ctx, tx, &a, given)
 	})
 	return a.deployment, scopeGone(err, store.KeyOf(request))
 }
 
-// An acceptance is one PUT of a deployment.
+func (p *Platform) accept(ctx context.Context, tx *store.Store, a *acceptance, given *berthv1.Deployment) error {
+	a.now = p.now() // Under the lock, so that times are in the order of generations.
+	revision, v := a.admit(given)
+	unmet, err := p.pin(ctx, tx, a.deployment, revision)
+	if err := cmp.Or(err, append(v, unmet...).Err()); err != nil {
+		return err
+	}
+	return a.save(ctx, tx, given, revision)
+}
+
+// An acceptance is one PUT or rollback of a deployment.
 type acceptance struct {
 	author string
 	now    time.Time
+	// note ends the message of its event.
+	note string
 
 	environment *berthv1.Environment
 	// deployment is the stored one, or a new one at generation 0.
@@ -55,8 +62,7 @@ type acceptance struct {
 	previous *berthv1.Revision
 }
 
-func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1.PutDeploymentRequest) error {
-	key := store.KeyOf(request)
+func (a *acceptance) load(ctx context.Context, tx *store.Store, key store.Key, expected precondition, spec *berthv1.Spec) error {
 	environment, err := lockScope(ctx, tx, key)
 	if err != nil {
 		return err
@@ -68,7 +74,6 @@ func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1
 	if stored.GetStatus().GetPhase() == berthv1.PhaseDeleting {
 		return refuse(ErrConflict, "deployment %q is being deleted; apply it again when it is gone", key.Name)
 	}
-	expected := precondition{"deployment", key.Name, request.GetDeployment().GetEtag(), request.GetCreateOnly()}
 	if err := expected.check(stored.GetEtag()); err != nil {
 		return err
 	}
@@ -80,7 +85,7 @@ func (a *acceptance) load(ctx context.Context, tx *store.Store, request *berthv1
 	namespace, err := namespaceFor(ctx, tx, key.Project, a.environment)
 	a.deployment = &berthv1.Deployment{
 		Uid: uuid.NewString(), Project: key.Project, Environment: key.Environment, Name: key.Name,
-		Kind: request.GetDeployment().GetSpec().Kind(), Status: &berthv1.DeploymentStatus{Namespace: namespace},
+		Kind: spec.Kind(), Status: &berthv1.DeploymentStatus{Namespace: namespace},
 	}
 	return err
 }
@@ -93,6 +98,7 @@ func (a *acceptance) admit(given *berthv1.Deployment) (revision *berthv1.Revisio
 		return revision, v
 	}
 	revision.Number, revision.Labels = a.deployment.GetRevision()+1, given.GetLabels()
+	revision.WrittenSpec, revision.Restarts = given.GetSpec(), a.previous.GetRestarts()
 	revision.Author, revision.CreateTime = a.author, timestamppb.New(a.now)
 	return revision, slices.Concat(
 		checkLimits(given.GetSpec(), a.environment),
@@ -115,7 +121,7 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	d.Spec, d.Labels = given.GetSpec(), given.GetLabels()
 	if newRevision {
 		d.Revision = revision.GetNumber()
-		event.Message = fmt.Sprintf("revision %d with image %s", d.GetRevision(), d.GetSpec().GetImage())
+		event.Message = fmt.Sprintf("revision %d with image %s%s", d.GetRevision(), d.GetSpec().GetImage(), a.note)
 	}
 	if a.previous == nil {
 		d.CreateTime, event.Type = timestamppb.New(a.now), berthv1.EventCreated
@@ -168,6 +174,9 @@ func pending(status *berthv1.DeploymentStatus, now time.Time) *berthv1.Deploymen
 func nextGeneration(ctx context.Context, tx *store.Store, d store.Deployment, event *berthv1.Event, now time.Time) error {
 	d.Generation++
 	d.UpdateTime, d.Status.Settled = timestamppb.New(now), false
+	if d.GetStopped() && d.Status.GetPhase() != berthv1.PhaseDeleting {
+		d.Status.Phase, d.Status.NextRunTime = berthv1.PhaseStopped, nil
+	}
 	if err := tx.SaveDeployment(ctx, d); err != nil {
 		return err
 	}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/store"
 	"github.com/berth-ml/berth/internal/suggest"
@@ -124,32 +122,11 @@ func (p *Platform) rotate(ctx context.Context, tx *store.Store, secret store.Sec
 		}
 		// A job's run keeps the values that it was asked for with, and its next one gets these.
 		if d.GetKind() != berthv1.KindJob {
-			if err := p.repin(ctx, tx, d, secret); err != nil {
+			why := fmt.Sprintf("with version %d of secret %s", secret.GetVersion(), secret.GetName())
+			if err := p.reissue(ctx, tx, d, why, func(r *berthv1.Revision) { r.Secrets[secret.GetName()] = versionOf(secret) }); err != nil {
 				return err
 			}
 		}
 	}
 	return tx.DropOldSecretVersions(ctx, secret.GetProject(), secret.GetEnvironment())
-}
-
-// repin makes a revision that differs in the secret's version alone. It does not
-// resolve the spec again, or an environment's new defaults would come with it.
-func (p *Platform) repin(ctx context.Context, tx *store.Store, d store.Deployment, secret store.Secret) error {
-	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
-	if err != nil {
-		return err
-	}
-	now := p.now()
-	d.Revision++
-	d.Status = pending(d.GetStatus(), now)
-	revision.Number, revision.Author, revision.CreateTime, revision.Outcome = d.GetRevision(), Caller(ctx), timestamppb.New(now), ""
-	revision.Secrets[secret.GetName()] = versionOf(secret)
-	event := &berthv1.Event{
-		Type:    berthv1.EventUpdated,
-		Message: fmt.Sprintf("revision %d with version %d of secret %s", d.GetRevision(), secret.GetVersion(), secret.GetName()),
-	}
-	if err := nextGeneration(ctx, tx, d, event, now); err != nil {
-		return err
-	}
-	return tx.AddRevision(ctx, d.GetUid(), revision)
 }

@@ -50,22 +50,20 @@ func (p *Platform) PutRun(ctx context.Context, request *berthv1.PutRunRequest) (
 }
 
 func lockJob(ctx context.Context, tx *store.Store, key store.Key) (*berthv1.Deployment, error) {
-	if _, err := lockScope(ctx, tx, key); err != nil {
-		return nil, err
-	}
-	d, err := tx.LockDeployment(ctx, key)
+	d, err := lockDeployment(ctx, tx, key, "")
 	switch {
 	case err != nil:
 		return nil, err
 	case d.GetKind() != berthv1.KindJob:
 		return nil, refuse(ErrConflict, "only a job has runs, and %q is of kind %s", key.Name, d.GetKind())
-	case d.GetStatus().GetPhase() == berthv1.PhaseDeleting:
-		return nil, refuse(ErrConflict, "deployment %q is being deleted", key.Name)
 	}
 	return d.Deployment, nil
 }
 
 func (p *Platform) startByHand(ctx context.Context, tx *store.Store, d *berthv1.Deployment, run *berthv1.Run) error {
+	if d.GetStopped() {
+		return refuse(ErrConflict, "job %q is stopped; start it", d.GetName())
+	}
 	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
 	if err != nil {
 		return err

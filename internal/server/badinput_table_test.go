@@ -302,6 +302,7 @@ var badConnections = []refusal{
 
 var badOthers = []refusal{
 	{environment("namespace_template: 'kube-{project}'"), "namespace_template", "reserved"},
+	{req("RollbackDeployment", "revision: -1"), "revision", "greater than or equal to 0"},
 	{req("PutRun", "id: a+b"), "id", notALabel},
 	{req("PutRun", "run: {id: other}"), "id", "in the path"},
 	{req("PutRun", "run: {args: [%s]}", repeat(1001, "a")), "args", "1000"},

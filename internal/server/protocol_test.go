@@ -106,9 +106,6 @@ func overREST(f fixture, request proto.Message) func() (proto.Message, error) {
 func (m method) route(request proto.Message) (target, body string) {
 	var fields map[string]any
 	_ = json.Unmarshal(must(protojson.MarshalOptions{UseProtoNames: true}.Marshal(request)), &fields)
-	if m.body == "*" {
-		return m.path, string(must(json.Marshal(fields)))
-	}
 	target, query := m.path, url.Values{}
 	for name, value := range fields {
 		switch {
@@ -116,9 +113,13 @@ func (m method) route(request proto.Message) (target, body string) {
 			body = string(must(json.Marshal(value)))
 		case m.inPath(name):
 			target = strings.Replace(target, "{"+name+"}", url.PathEscape(fmt.Sprint(value)), 1)
-		default:
+			delete(fields, name)
+		case m.body != "*":
 			query.Set(name, fmt.Sprint(value))
 		}
+	}
+	if m.body == "*" {
+		body = string(must(json.Marshal(fields)))
 	}
 	return target + "?" + query.Encode(), body
 }

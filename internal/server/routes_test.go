@@ -41,15 +41,19 @@ func TestEveryCallNeedsAToken(t *testing.T) {
 
 func TestEveryCallIsServedAndAnswersAsTheDocumentSays(t *testing.T) {
 	fields := map[string]string{
-		"PutDeployment":  "deployment: {spec: {image: model, job: {}}}",
-		"PutEnvironment": "environment: {limits: {gpu: 0}, gpu_types: {t4: {tolerations: [{key: gpu}]}}}",
-		"WaitRun":        "timeout: 1s",
-		"PutSecret":      "secret: {data: {a: b}}",
-		"CreateToken":    "name: new",
+		"PutDeployment":      "deployment: {spec: {image: model, job: {}}}",
+		"PutEnvironment":     "environment: {limits: {gpu: 0}, gpu_types: {t4: {tolerations: [{key: gpu}]}}}",
+		"RollbackDeployment": "revision: 1",
+		"RestartDeployment":  "name: web",
+		"WaitRun":            "timeout: 1s",
+		"WaitDeployment":     "timeout: 1s",
+		"PutSecret":          "secret: {data: {a: b}}",
+		"CreateToken":        "name: new",
 	}
 	f := newFixture(t)
 	f.ok(spec("job: {}"))
 	f.settle(f.get())
+	f.ok(service("name: web"))
 	f.discover("staging", "reachable: true, capabilities: {knative: {}, storage_classes: [{name: a}], extended_resources: {a/b: 1}}")
 	f.bothWays(func(_ *testing.T, f fixture) {
 		for _, m := range methods {

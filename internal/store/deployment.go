@@ -42,7 +42,7 @@ type deploymentRow struct {
 	Spec                             message[*berthv1.Spec]
 	Status                           message[*berthv1.DeploymentStatus]
 	Phase                            string
-	Settled, DeleteVolumes           bool
+	Settled, Stopped, DeleteVolumes  bool
 	NextRunTime                      *time.Time
 	CreateTime, UpdateTime           time.Time
 }
@@ -53,7 +53,7 @@ func (r *deploymentRow) deployment() *berthv1.Deployment {
 	return &berthv1.Deployment{
 		Uid: r.UID, Project: r.Project, Environment: r.Environment, Name: r.Name, Kind: r.Kind,
 		Generation: r.Generation, Revision: r.Revision, Etag: etag(r.UID, r.Generation),
-		Labels: r.Labels, Spec: r.Spec.m, Status: r.Status.m,
+		Labels: r.Labels, Spec: r.Spec.m, Status: r.Status.m, Stopped: r.Stopped,
 		CreateTime: timestamppb.New(r.CreateTime), UpdateTime: timestamppb.New(r.UpdateTime),
 	}
 }
@@ -81,7 +81,7 @@ func takeDeployment(db *gorm.DB, key Key) (Deployment, error) {
 func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
 	row := &deploymentRow{
 		UID: d.Uid, Project: d.Project, Environment: d.Environment, Name: d.Name, Kind: d.Kind,
-		Generation: d.Generation, Revision: d.Revision,
+		Generation: d.Generation, Revision: d.Revision, Stopped: d.Stopped,
 		Labels: labels.Merge(d.Labels, nil), // Never nil, which would be NULL.
 		Spec:   message[*berthv1.Spec]{d.Spec}, Status: message[*berthv1.DeploymentStatus]{d.Status},
 		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), NextRunTime: nextRunTime(d.Status), DeleteVolumes: d.DeleteVolumes,

@@ -63,6 +63,10 @@ func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	if d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
 		return p.delete(ctx)
 	}
+	if d.GetStopped() && d.GetKind() != berthv1.KindJob {
+		gone, err := p.controller.Delete(ctx, d, false)
+		return leaving(d, berthv1.PhaseStopped, gone), err
+	}
 	snapshot, err := p.snapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -94,7 +98,7 @@ func (p *pass) delete(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	case err != nil:
 		return nil, err
 	case !gone:
-		return stillDeleting(d), nil
+		return leaving(d, berthv1.PhaseDeleting, false), nil
 	}
 	return nil, p.save(ctx, func(tx *store.Store) error {
 		if err := tx.DeleteDeployment(ctx, d); err != nil {
@@ -114,7 +118,7 @@ func (p *pass) record(ctx context.Context, status *berthv1.DeploymentStatus) err
 		if err := tx.SetStatus(ctx, d, status); err != nil {
 			return err
 		}
-		if status.GetSettled() {
+		if status.GetSettled() && !d.GetStopped() {
 			if err := tx.SetOutcome(ctx, d.GetUid(), d.GetRevision(), outcome(status.GetPhase())); err != nil {
 				return err
 			}

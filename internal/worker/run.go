@@ -67,8 +67,8 @@ func (p *pass) drive(ctx context.Context, run *store.Run, t turn, execution *clu
 	// only take the place that the newer spec was written to get.
 	case t.supersededBy != "" && seen.GetPhase() == berthv1.PhasePending:
 		return p.end(seen, berthv1.PhaseCancelled, berthv1.ReasonSuperseded, "it had not started when run "+t.supersededBy+" was asked for"), nil
-	case t.queued > 0:
-		seen.Reason, seen.Message = berthv1.ReasonQueued, fmt.Sprintf("waiting for its turn, as max_concurrent_runs is %d", t.queued)
+	case t.queued != "":
+		seen.Reason, seen.Message = berthv1.ReasonQueued, t.queued
 		return seen, nil
 	}
 

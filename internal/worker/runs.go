@@ -15,8 +15,8 @@ import (
 type turn struct {
 	// supersededBy is the id of the run that a newer spec has asked for, if this one came of an older.
 	supersededBy string
-	// queued is set, to the limit, if the job has as many runs under way as it may.
-	queued int32
+	// queued says why it may not start yet, if it may not.
+	queued string
 }
 
 // advanceRuns takes each open run of a job a step further, and returns the job's status.
@@ -35,7 +35,7 @@ func (p *pass) advanceRuns(ctx context.Context, revision *berthv1.Revision, snap
 		if run.GetRevision() > d.GetRevision() {
 			continue // Accepted during this pass, and so queued for the next.
 		}
-		if err := p.advanceRun(ctx, run, turnOf(runs, i, job.GetMaxConcurrentRuns()), snapshot); err != nil {
+		if err := p.advanceRun(ctx, run, turnOf(runs, i, job.GetMaxConcurrentRuns(), d.GetStopped()), snapshot); err != nil {
 			return nil, err
 		}
 	}
@@ -47,7 +47,7 @@ func (p *pass) advanceRuns(ctx context.Context, revision *berthv1.Revision, snap
 }
 
 // turnOf takes the runs oldest first, which is the order in which they get their turns.
-func turnOf(runs []*store.Run, i int, limit int32) (t turn) {
+func turnOf(runs []*store.Run, i int, limit int32, stopped bool) (t turn) {
 	byApply := func(run *store.Run) bool { return run.GetTrigger() == berthv1.TriggerApply }
 	if j := slices.IndexFunc(runs[i+1:], byApply); j >= 0 && byApply(runs[i]) {
 		t.supersededBy = runs[i+1+j].GetId()
@@ -58,8 +58,12 @@ func turnOf(runs []*store.Run, i int, limit int32) (t turn) {
 			underWay++
 		}
 	}
-	if runs[i].ObjectUID == "" && underWay >= limit {
-		t.queued = limit
+	switch {
+	case runs[i].ObjectUID != "":
+	case stopped:
+		t.queued = "waiting for the job to be started"
+	case underWay >= limit:
+		t.queued = fmt.Sprintf("waiting for its turn, as max_concurrent_runs is %d", limit)
 	}
 	return t
 }

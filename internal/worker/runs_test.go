@@ -92,3 +92,22 @@ func (s *workerSuite) TestScheduleRunsInItsZoneMakesUpOneMissedTimeAndPilesNoneU
 	s.untilRuns(id(0)+" succeeded ", id(3)+" pending ")
 	s.until("train", berthv1.PhaseReady, "")
 }
+
+func (s *workerSuite) TestStoppedJobLetsItsRunFinishAndHoldsTheNextBack() {
+	s.put("train", "job: {trigger: manual, max_concurrent_runs: 1, ttl: 0s}")
+	s.putRun("a")
+	s.putRun("b")
+	job := s.untilReleased()
+	_, err := s.server.Deployments.StopDeployment(s.ctx(), &berthv1.StopDeploymentRequest{Project: s.project, Environment: environment, Name: "train"})
+	s.Require().NoError(err)
+	s.eventually(func(c *assert.CollectT) { assert.True(c, s.until("train", berthv1.PhaseStopped, "").GetSettled()) })
+
+	s.complete(job)
+	s.untilRuns("a succeeded ", "b pending queued")
+	s.passOverAll()
+	s.untilRuns("a succeeded ", "b pending queued")
+
+	_, err = s.server.Deployments.StartDeployment(s.ctx(), &berthv1.StartDeploymentRequest{Project: s.project, Environment: environment, Name: "train"})
+	s.Require().NoError(err)
+	s.untilRuns("a succeeded ", "b pending ")
+}

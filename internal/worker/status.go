@@ -29,7 +29,7 @@ func setback(d *berthv1.Deployment, err error) *berthv1.DeploymentStatus {
 		return nil // The next try, or the monitor, will tell.
 	case !refused:
 		return waiting(d, berthv1.ReasonClusterError, err.Error())
-	case last.GetPhase() == berthv1.PhaseDeleting || d.GetKind() == berthv1.KindJob:
+	case last.GetPhase() == berthv1.PhaseDeleting || d.GetStopped() || d.GetKind() == berthv1.KindJob:
 		return waiting(d, refusal.Reason, refusal.Message)
 	}
 	status := proto.CloneOf(d.GetStatus())
@@ -53,14 +53,15 @@ func waiting(d *berthv1.Deployment, reason, message string) *berthv1.DeploymentS
 	return status
 }
 
-func stillDeleting(d *berthv1.Deployment) *berthv1.DeploymentStatus {
-	return &berthv1.DeploymentStatus{
-		Phase:              berthv1.PhaseDeleting,
-		Message:            "waiting for its pods to stop",
-		Namespace:          d.GetStatus().GetNamespace(),
-		ObservedGeneration: d.GetGeneration(),
-		Run:                d.GetStatus().GetRun(),
+// leaving is the status of a deployment that is being taken out of its cluster.
+func leaving(d *berthv1.Deployment, phase string, gone bool) *berthv1.DeploymentStatus {
+	status := &berthv1.DeploymentStatus{
+		Phase: phase, Settled: gone, ObservedGeneration: d.GetGeneration(), Namespace: d.GetStatus().GetNamespace(), Run: d.GetStatus().GetRun(),
 	}
+	if !gone {
+		status.Message = "waiting for its pods to stop"
+	}
+	return status
 }
 
 // jobStatus is that of the newest run if applying the job is what runs it.
@@ -74,7 +75,9 @@ func jobStatus(d *berthv1.Deployment, job *berthv1.Job, newest *store.Run, now t
 	if newest != nil {
 		status.Run = newest.GetId()
 	}
-	if job.GetTrigger() == berthv1.TriggerApply {
+	if d.GetStopped() {
+		status.Phase = berthv1.PhaseStopped
+	} else if job.GetTrigger() == berthv1.TriggerApply {
 		of := newest.GetStatus()
 		status.Phase, status.Settled, status.Reason, status.Message = of.GetPhase(), of.GetSettled(), of.GetReason(), of.GetMessage()
 		status.LastLogLines, status.Replicas, status.ReadyReplicas = of.GetLastLogLines(), of.GetActivePods(), of.GetRunningPods()

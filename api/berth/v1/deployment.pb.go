@@ -47,10 +47,12 @@ type Deployment struct {
 	// Counts accepted changes.
 	Generation int32 `protobuf:"varint,9,opt,name=generation,proto3" json:"generation,omitempty"`
 	// The number of the newest revision.
-	Revision      int32                  `protobuf:"varint,10,opt,name=revision,proto3" json:"revision,omitempty"`
-	Status        *DeploymentStatus      `protobuf:"bytes,11,opt,name=status,proto3" json:"status,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	Revision   int32                  `protobuf:"varint,10,opt,name=revision,proto3" json:"revision,omitempty"`
+	Status     *DeploymentStatus      `protobuf:"bytes,11,opt,name=status,proto3" json:"status,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	// Set from `:stop` until `:start`. A PUT does not change it.
+	Stopped       bool `protobuf:"varint,14,opt,name=stopped,proto3" json:"stopped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -174,6 +176,13 @@ func (x *Deployment) GetUpdateTime() *timestamppb.Timestamp {
 		return x.UpdateTime
 	}
 	return nil
+}
+
+func (x *Deployment) GetStopped() bool {
+	if x != nil {
+		return x.Stopped
+	}
+	return false
 }
 
 // How a deployment is doing.
@@ -419,7 +428,11 @@ type Revision struct {
 	Outcome    string                 `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The version of each secret that it uses, by the secret's name.
-	Secrets       map[string]*SecretVersion `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Secrets map[string]*SecretVersion `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The spec as it was written, which a rollback applies.
+	WrittenSpec *Spec `protobuf:"bytes,9,opt,name=written_spec,json=writtenSpec,proto3" json:"written_spec,omitempty"`
+	// How often the deployment had been restarted by then.
+	Restarts      int32 `protobuf:"varint,10,opt,name=restarts,proto3" json:"restarts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -508,6 +521,20 @@ func (x *Revision) GetSecrets() map[string]*SecretVersion {
 		return x.Secrets
 	}
 	return nil
+}
+
+func (x *Revision) GetWrittenSpec() *Spec {
+	if x != nil {
+		return x.WrittenSpec
+	}
+	return nil
+}
+
+func (x *Revision) GetRestarts() int32 {
+	if x != nil {
+		return x.Restarts
+	}
+	return 0
 }
 
 // One execution of a job.
@@ -773,7 +800,7 @@ func (x *RunStatus) GetFinishTime() *timestamppb.Timestamp {
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// `created`, `updated`, `delete_requested`, `deleted`, `run_requested`,
-	// `cancel_requested`, or the phase that was entered.
+	// `cancel_requested`, `stop_requested`, or the phase that was entered.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// As in the status.
 	Reason  string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -1064,7 +1091,7 @@ var File_berth_v1_deployment_proto protoreflect.FileDescriptor
 
 const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\n" +
-	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x06\n" +
+	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\a\n" +
 	"\n" +
 	"Deployment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -1085,7 +1112,8 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\vcreate_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"createTime\x12A\n" +
 	"\vupdate_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"updateTime\x1a9\n" +
+	"updateTime\x12\x1e\n" +
+	"\astopped\x18\x0e \x01(\bB\x04\xe2A\x01\x03R\astopped\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf0\x03\n" +
@@ -1110,7 +1138,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\bR\x06status\x12C\n" +
-	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\xe6\x03\n" +
+	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\xb5\x04\n" +
 	"\bRevision\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\"\n" +
 	"\x04spec\x18\x02 \x01(\v2\x0e.berth.v1.SpecR\x04spec\x126\n" +
@@ -1120,7 +1148,10 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\aoutcome\x18\x06 \x01(\tR\aoutcome\x12;\n" +
 	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x129\n" +
-	"\asecrets\x18\b \x03(\v2\x1f.berth.v1.Revision.SecretsEntryR\asecrets\x1a9\n" +
+	"\asecrets\x18\b \x03(\v2\x1f.berth.v1.Revision.SecretsEntryR\asecrets\x121\n" +
+	"\fwritten_spec\x18\t \x01(\v2\x0e.berth.v1.SpecR\vwrittenSpec\x12\x1a\n" +
+	"\brestarts\x18\n" +
+	" \x01(\x05R\brestarts\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
@@ -1241,22 +1272,23 @@ var file_berth_v1_deployment_proto_depIdxs = []int32{
 	16, // 10: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
 	15, // 11: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
 	11, // 12: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
-	5,  // 13: berth.v1.Run.status:type_name -> berth.v1.RunStatus
-	15, // 14: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	12, // 15: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
-	13, // 16: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
-	15, // 17: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
-	15, // 18: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
-	15, // 19: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
-	15, // 20: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	15, // 21: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
-	17, // 22: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	17, // 23: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	14, // 13: berth.v1.Revision.written_spec:type_name -> berth.v1.Spec
+	5,  // 14: berth.v1.Run.status:type_name -> berth.v1.RunStatus
+	15, // 15: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	12, // 16: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
+	13, // 17: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
+	15, // 18: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
+	15, // 19: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
+	15, // 20: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
+	15, // 21: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
+	15, // 22: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
+	17, // 23: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	17, // 24: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_proto_init() }

@@ -399,6 +399,291 @@ func (x *DeleteDeploymentRequest) GetAbandon() bool {
 	return false
 }
 
+type RollbackDeploymentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// If set, the call succeeds only while the deployment is still at this version.
+	Etag string `protobuf:"bytes,4,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Default: the newest with another spec that was ready or has succeeded.
+	Revision      int32 `protobuf:"varint,5,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RollbackDeploymentRequest) Reset() {
+	*x = RollbackDeploymentRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RollbackDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RollbackDeploymentRequest) ProtoMessage() {}
+
+func (x *RollbackDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RollbackDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*RollbackDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RollbackDeploymentRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *RollbackDeploymentRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *RollbackDeploymentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RollbackDeploymentRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+func (x *RollbackDeploymentRequest) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+type StopDeploymentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// If set, the call succeeds only while the deployment is still at this version.
+	Etag          string `protobuf:"bytes,4,opt,name=etag,proto3" json:"etag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopDeploymentRequest) Reset() {
+	*x = StopDeploymentRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopDeploymentRequest) ProtoMessage() {}
+
+func (x *StopDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*StopDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *StopDeploymentRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *StopDeploymentRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *StopDeploymentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StopDeploymentRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+type StartDeploymentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// If set, the call succeeds only while the deployment is still at this version.
+	Etag          string `protobuf:"bytes,4,opt,name=etag,proto3" json:"etag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartDeploymentRequest) Reset() {
+	*x = StartDeploymentRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartDeploymentRequest) ProtoMessage() {}
+
+func (x *StartDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*StartDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *StartDeploymentRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *StartDeploymentRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *StartDeploymentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StartDeploymentRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+type RestartDeploymentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// If set, the call succeeds only while the deployment is still at this version.
+	Etag          string `protobuf:"bytes,4,opt,name=etag,proto3" json:"etag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RestartDeploymentRequest) Reset() {
+	*x = RestartDeploymentRequest{}
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RestartDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RestartDeploymentRequest) ProtoMessage() {}
+
+func (x *RestartDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RestartDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*RestartDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RestartDeploymentRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *RestartDeploymentRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *RestartDeploymentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RestartDeploymentRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
 type WaitDeploymentRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
@@ -412,7 +697,7 @@ type WaitDeploymentRequest struct {
 
 func (x *WaitDeploymentRequest) Reset() {
 	*x = WaitDeploymentRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[5]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -424,7 +709,7 @@ func (x *WaitDeploymentRequest) String() string {
 func (*WaitDeploymentRequest) ProtoMessage() {}
 
 func (x *WaitDeploymentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[5]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -437,7 +722,7 @@ func (x *WaitDeploymentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitDeploymentRequest.ProtoReflect.Descriptor instead.
 func (*WaitDeploymentRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{5}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WaitDeploymentRequest) GetProject() string {
@@ -483,7 +768,7 @@ type WatchDeploymentsRequest struct {
 
 func (x *WatchDeploymentsRequest) Reset() {
 	*x = WatchDeploymentsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[6]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -495,7 +780,7 @@ func (x *WatchDeploymentsRequest) String() string {
 func (*WatchDeploymentsRequest) ProtoMessage() {}
 
 func (x *WatchDeploymentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[6]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -508,7 +793,7 @@ func (x *WatchDeploymentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchDeploymentsRequest.ProtoReflect.Descriptor instead.
 func (*WatchDeploymentsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{6}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WatchDeploymentsRequest) GetProject() string {
@@ -554,7 +839,7 @@ type WatchDeploymentsResponse struct {
 
 func (x *WatchDeploymentsResponse) Reset() {
 	*x = WatchDeploymentsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[7]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +851,7 @@ func (x *WatchDeploymentsResponse) String() string {
 func (*WatchDeploymentsResponse) ProtoMessage() {}
 
 func (x *WatchDeploymentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[7]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +864,7 @@ func (x *WatchDeploymentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchDeploymentsResponse.ProtoReflect.Descriptor instead.
 func (*WatchDeploymentsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{7}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchDeploymentsResponse) GetType() string {
@@ -608,7 +893,7 @@ type GetRevisionRequest struct {
 
 func (x *GetRevisionRequest) Reset() {
 	*x = GetRevisionRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[8]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -620,7 +905,7 @@ func (x *GetRevisionRequest) String() string {
 func (*GetRevisionRequest) ProtoMessage() {}
 
 func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[8]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -633,7 +918,7 @@ func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionRequest.ProtoReflect.Descriptor instead.
 func (*GetRevisionRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{8}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetRevisionRequest) GetProject() string {
@@ -679,7 +964,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[9]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -691,7 +976,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[9]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -704,7 +989,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{9}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListRevisionsRequest) GetProject() string {
@@ -753,7 +1038,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[10]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +1050,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[10]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +1063,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{10}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListRevisionsResponse) GetRevisions() []*Revision {
@@ -807,7 +1092,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[11]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1104,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[11]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1117,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{11}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetRunRequest) GetProject() string {
@@ -876,7 +1161,7 @@ type PutRunRequest struct {
 
 func (x *PutRunRequest) Reset() {
 	*x = PutRunRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +1173,7 @@ func (x *PutRunRequest) String() string {
 func (*PutRunRequest) ProtoMessage() {}
 
 func (x *PutRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[12]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +1186,7 @@ func (x *PutRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutRunRequest.ProtoReflect.Descriptor instead.
 func (*PutRunRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{12}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PutRunRequest) GetProject() string {
@@ -953,7 +1238,7 @@ type WaitRunRequest struct {
 
 func (x *WaitRunRequest) Reset() {
 	*x = WaitRunRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -965,7 +1250,7 @@ func (x *WaitRunRequest) String() string {
 func (*WaitRunRequest) ProtoMessage() {}
 
 func (x *WaitRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[13]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -978,7 +1263,7 @@ func (x *WaitRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitRunRequest.ProtoReflect.Descriptor instead.
 func (*WaitRunRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{13}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *WaitRunRequest) GetProject() string {
@@ -1028,7 +1313,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1040,7 +1325,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[14]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1053,7 +1338,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{14}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CancelRunRequest) GetProject() string {
@@ -1106,7 +1391,7 @@ type StreamRunLogsRequest struct {
 
 func (x *StreamRunLogsRequest) Reset() {
 	*x = StreamRunLogsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1118,7 +1403,7 @@ func (x *StreamRunLogsRequest) String() string {
 func (*StreamRunLogsRequest) ProtoMessage() {}
 
 func (x *StreamRunLogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[15]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1131,7 +1416,7 @@ func (x *StreamRunLogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamRunLogsRequest.ProtoReflect.Descriptor instead.
 func (*StreamRunLogsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{15}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StreamRunLogsRequest) GetProject() string {
@@ -1212,7 +1497,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1509,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[16]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1522,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{16}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListRunsRequest) GetProject() string {
@@ -1286,7 +1571,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1583,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[17]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1596,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{17}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -1343,7 +1628,7 @@ type ListEventsRequest struct {
 
 func (x *ListEventsRequest) Reset() {
 	*x = ListEventsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1355,7 +1640,7 @@ func (x *ListEventsRequest) String() string {
 func (*ListEventsRequest) ProtoMessage() {}
 
 func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[18]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1368,7 +1653,7 @@ func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListEventsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{18}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListEventsRequest) GetProject() string {
@@ -1417,7 +1702,7 @@ type ListEventsResponse struct {
 
 func (x *ListEventsResponse) Reset() {
 	*x = ListEventsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1714,7 @@ func (x *ListEventsResponse) String() string {
 func (*ListEventsResponse) ProtoMessage() {}
 
 func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[19]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1727,7 @@ func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListEventsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{19}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListEventsResponse) GetEvents() []*Event {
@@ -1474,7 +1759,7 @@ type ListPodsRequest struct {
 
 func (x *ListPodsRequest) Reset() {
 	*x = ListPodsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1771,7 @@ func (x *ListPodsRequest) String() string {
 func (*ListPodsRequest) ProtoMessage() {}
 
 func (x *ListPodsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[20]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1784,7 @@ func (x *ListPodsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPodsRequest.ProtoReflect.Descriptor instead.
 func (*ListPodsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{20}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListPodsRequest) GetProject() string {
@@ -1548,7 +1833,7 @@ type ListPodsResponse struct {
 
 func (x *ListPodsResponse) Reset() {
 	*x = ListPodsResponse{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1560,7 +1845,7 @@ func (x *ListPodsResponse) String() string {
 func (*ListPodsResponse) ProtoMessage() {}
 
 func (x *ListPodsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[21]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1573,7 +1858,7 @@ func (x *ListPodsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPodsResponse.ProtoReflect.Descriptor instead.
 func (*ListPodsResponse) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{21}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListPodsResponse) GetPods() []*Pod {
@@ -1618,7 +1903,7 @@ type StreamLogsRequest struct {
 
 func (x *StreamLogsRequest) Reset() {
 	*x = StreamLogsRequest{}
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1630,7 +1915,7 @@ func (x *StreamLogsRequest) String() string {
 func (*StreamLogsRequest) ProtoMessage() {}
 
 func (x *StreamLogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_deployment_service_proto_msgTypes[22]
+	mi := &file_berth_v1_deployment_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1643,7 +1928,7 @@ func (x *StreamLogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamLogsRequest.ProtoReflect.Descriptor instead.
 func (*StreamLogsRequest) Descriptor() ([]byte, []int) {
-	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{22}
+	return file_berth_v1_deployment_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *StreamLogsRequest) GetProject() string {
@@ -1760,7 +2045,28 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x18\n" +
 	"\avolumes\x18\x04 \x01(\bR\avolumes\x12\x12\n" +
 	"\x04etag\x18\x05 \x01(\tR\x04etag\x12\x18\n" +
-	"\aabandon\x18\x06 \x01(\bR\aabandon\"\xb5\x01\n" +
+	"\aabandon\x18\x06 \x01(\bR\aabandon\"\xc5\x01\n" +
+	"\x19RollbackDeploymentRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x12\n" +
+	"\x04etag\x18\x04 \x01(\tR\x04etag\x12#\n" +
+	"\brevision\x18\x05 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\brevision\"\x9c\x01\n" +
+	"\x15StopDeploymentRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x12\n" +
+	"\x04etag\x18\x04 \x01(\tR\x04etag\"\x9d\x01\n" +
+	"\x16StartDeploymentRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x12\n" +
+	"\x04etag\x18\x04 \x01(\tR\x04etag\"\x9f\x01\n" +
+	"\x18RestartDeploymentRequest\x12#\n" +
+	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x12\n" +
+	"\x04etag\x18\x04 \x01(\tR\x04etag\"\xb5\x01\n" +
 	"\x15WaitDeploymentRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
@@ -1867,21 +2173,25 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x03run\x18\n" +
 	" \x01(\tB\t\xbaH\x06r\x04\x80\xd6\"\x01R\x03run\x12#\n" +
 	"\brevision\x18\v \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\brevisionB\a\n" +
-	"\x05_tail2\xe7\x14\n" +
+	"\x05_tail2\x82\x1a\n" +
 	"\x11DeploymentService\x12\x93\x01\n" +
 	"\rGetDeployment\x12\x1e.berth.v1.GetDeploymentRequest\x1a\x14.berth.v1.Deployment\"L\x82\xd3\xe4\x93\x02F\x12D/v1/projects/{project}/environments/{environment}/deployments/{name}\x12\x9d\x01\n" +
 	"\x0fListDeployments\x12 .berth.v1.ListDeploymentsRequest\x1a!.berth.v1.ListDeploymentsResponse\"E\x82\xd3\xe4\x93\x02?\x12=/v1/projects/{project}/environments/{environment}/deployments\x12\x9f\x01\n" +
 	"\rPutDeployment\x12\x1e.berth.v1.PutDeploymentRequest\x1a\x14.berth.v1.Deployment\"X\x82\xd3\xe4\x93\x02R:\n" +
 	"deployment\x1aD/v1/projects/{project}/environments/{environment}/deployments/{name}\x12\x99\x01\n" +
-	"\x10DeleteDeployment\x12!.berth.v1.DeleteDeploymentRequest\x1a\x14.berth.v1.Deployment\"L\x82\xd3\xe4\x93\x02F*D/v1/projects/{project}/environments/{environment}/deployments/{name}\x12\x9a\x01\n" +
+	"\x10DeleteDeployment\x12!.berth.v1.DeleteDeploymentRequest\x1a\x14.berth.v1.Deployment\"L\x82\xd3\xe4\x93\x02F*D/v1/projects/{project}/environments/{environment}/deployments/{name}\x12\xa9\x01\n" +
+	"\x12RollbackDeployment\x12#.berth.v1.RollbackDeploymentRequest\x1a\x14.berth.v1.Deployment\"X\x82\xd3\xe4\x93\x02R:\x01*\"M/v1/projects/{project}/environments/{environment}/deployments/{name}:rollback\x12\x9d\x01\n" +
+	"\x0eStopDeployment\x12\x1f.berth.v1.StopDeploymentRequest\x1a\x14.berth.v1.Deployment\"T\x82\xd3\xe4\x93\x02N:\x01*\"I/v1/projects/{project}/environments/{environment}/deployments/{name}:stop\x12\xa0\x01\n" +
+	"\x0fStartDeployment\x12 .berth.v1.StartDeploymentRequest\x1a\x14.berth.v1.Deployment\"U\x82\xd3\xe4\x93\x02O:\x01*\"J/v1/projects/{project}/environments/{environment}/deployments/{name}:start\x12\xa6\x01\n" +
+	"\x11RestartDeployment\x12\".berth.v1.RestartDeploymentRequest\x1a\x14.berth.v1.Deployment\"W\x82\xd3\xe4\x93\x02Q:\x01*\"L/v1/projects/{project}/environments/{environment}/deployments/{name}:restart\x12\x9a\x01\n" +
 	"\x0eWaitDeployment\x12\x1f.berth.v1.WaitDeploymentRequest\x1a\x14.berth.v1.Deployment\"Q\x82\xd3\xe4\x93\x02K\x12I/v1/projects/{project}/environments/{environment}/deployments/{name}:wait\x12\xa8\x01\n" +
 	"\x10WatchDeployments\x12!.berth.v1.WatchDeploymentsRequest\x1a\".berth.v1.WatchDeploymentsResponse\"K\x82\xd3\xe4\x93\x02E\x12C/v1/projects/{project}/environments/{environment}/deployments:watch0\x01\x12\xa0\x01\n" +
 	"\vGetRevision\x12\x1c.berth.v1.GetRevisionRequest\x1a\x12.berth.v1.Revision\"_\x82\xd3\xe4\x93\x02Y\x12W/v1/projects/{project}/environments/{environment}/deployments/{name}/revisions/{number}\x12\xa8\x01\n" +
 	"\rListRevisions\x12\x1e.berth.v1.ListRevisionsRequest\x1a\x1f.berth.v1.ListRevisionsResponse\"V\x82\xd3\xe4\x93\x02P\x12N/v1/projects/{project}/environments/{environment}/deployments/{name}/revisions\x12\x88\x01\n" +
 	"\x06GetRun\x12\x17.berth.v1.GetRunRequest\x1a\r.berth.v1.Run\"V\x82\xd3\xe4\x93\x02P\x12N/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}\x12\x8d\x01\n" +
 	"\x06PutRun\x12\x17.berth.v1.PutRunRequest\x1a\r.berth.v1.Run\"[\x82\xd3\xe4\x93\x02U:\x03run\x1aN/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}\x12\x8f\x01\n" +
-	"\aWaitRun\x12\x18.berth.v1.WaitRunRequest\x1a\r.berth.v1.Run\"[\x82\xd3\xe4\x93\x02U\x12S/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:wait\x12\x95\x01\n" +
-	"\tCancelRun\x12\x1a.berth.v1.CancelRunRequest\x1a\r.berth.v1.Run\"]\x82\xd3\xe4\x93\x02W\"U/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:cancel\x12\xa1\x01\n" +
+	"\aWaitRun\x12\x18.berth.v1.WaitRunRequest\x1a\r.berth.v1.Run\"[\x82\xd3\xe4\x93\x02U\x12S/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:wait\x12\x98\x01\n" +
+	"\tCancelRun\x12\x1a.berth.v1.CancelRunRequest\x1a\r.berth.v1.Run\"`\x82\xd3\xe4\x93\x02Z:\x01*\"U/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:cancel\x12\xa1\x01\n" +
 	"\rStreamRunLogs\x12\x1e.berth.v1.StreamRunLogsRequest\x1a\x11.berth.v1.LogLine\"[\x82\xd3\xe4\x93\x02U\x12S/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}/logs0\x01\x12\x94\x01\n" +
 	"\bListRuns\x12\x19.berth.v1.ListRunsRequest\x1a\x1a.berth.v1.ListRunsResponse\"Q\x82\xd3\xe4\x93\x02K\x12I/v1/projects/{project}/environments/{environment}/deployments/{name}/runs\x12\x9c\x01\n" +
 	"\n" +
@@ -1902,83 +2212,95 @@ func file_berth_v1_deployment_service_proto_rawDescGZIP() []byte {
 	return file_berth_v1_deployment_service_proto_rawDescData
 }
 
-var file_berth_v1_deployment_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_berth_v1_deployment_service_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_berth_v1_deployment_service_proto_goTypes = []any{
-	(*GetDeploymentRequest)(nil),     // 0: berth.v1.GetDeploymentRequest
-	(*ListDeploymentsRequest)(nil),   // 1: berth.v1.ListDeploymentsRequest
-	(*ListDeploymentsResponse)(nil),  // 2: berth.v1.ListDeploymentsResponse
-	(*PutDeploymentRequest)(nil),     // 3: berth.v1.PutDeploymentRequest
-	(*DeleteDeploymentRequest)(nil),  // 4: berth.v1.DeleteDeploymentRequest
-	(*WaitDeploymentRequest)(nil),    // 5: berth.v1.WaitDeploymentRequest
-	(*WatchDeploymentsRequest)(nil),  // 6: berth.v1.WatchDeploymentsRequest
-	(*WatchDeploymentsResponse)(nil), // 7: berth.v1.WatchDeploymentsResponse
-	(*GetRevisionRequest)(nil),       // 8: berth.v1.GetRevisionRequest
-	(*ListRevisionsRequest)(nil),     // 9: berth.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),    // 10: berth.v1.ListRevisionsResponse
-	(*GetRunRequest)(nil),            // 11: berth.v1.GetRunRequest
-	(*PutRunRequest)(nil),            // 12: berth.v1.PutRunRequest
-	(*WaitRunRequest)(nil),           // 13: berth.v1.WaitRunRequest
-	(*CancelRunRequest)(nil),         // 14: berth.v1.CancelRunRequest
-	(*StreamRunLogsRequest)(nil),     // 15: berth.v1.StreamRunLogsRequest
-	(*ListRunsRequest)(nil),          // 16: berth.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),         // 17: berth.v1.ListRunsResponse
-	(*ListEventsRequest)(nil),        // 18: berth.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),       // 19: berth.v1.ListEventsResponse
-	(*ListPodsRequest)(nil),          // 20: berth.v1.ListPodsRequest
-	(*ListPodsResponse)(nil),         // 21: berth.v1.ListPodsResponse
-	(*StreamLogsRequest)(nil),        // 22: berth.v1.StreamLogsRequest
-	(*Deployment)(nil),               // 23: berth.v1.Deployment
-	(*Revision)(nil),                 // 24: berth.v1.Revision
-	(*Run)(nil),                      // 25: berth.v1.Run
-	(*Event)(nil),                    // 26: berth.v1.Event
-	(*Pod)(nil),                      // 27: berth.v1.Pod
-	(*LogLine)(nil),                  // 28: berth.v1.LogLine
+	(*GetDeploymentRequest)(nil),      // 0: berth.v1.GetDeploymentRequest
+	(*ListDeploymentsRequest)(nil),    // 1: berth.v1.ListDeploymentsRequest
+	(*ListDeploymentsResponse)(nil),   // 2: berth.v1.ListDeploymentsResponse
+	(*PutDeploymentRequest)(nil),      // 3: berth.v1.PutDeploymentRequest
+	(*DeleteDeploymentRequest)(nil),   // 4: berth.v1.DeleteDeploymentRequest
+	(*RollbackDeploymentRequest)(nil), // 5: berth.v1.RollbackDeploymentRequest
+	(*StopDeploymentRequest)(nil),     // 6: berth.v1.StopDeploymentRequest
+	(*StartDeploymentRequest)(nil),    // 7: berth.v1.StartDeploymentRequest
+	(*RestartDeploymentRequest)(nil),  // 8: berth.v1.RestartDeploymentRequest
+	(*WaitDeploymentRequest)(nil),     // 9: berth.v1.WaitDeploymentRequest
+	(*WatchDeploymentsRequest)(nil),   // 10: berth.v1.WatchDeploymentsRequest
+	(*WatchDeploymentsResponse)(nil),  // 11: berth.v1.WatchDeploymentsResponse
+	(*GetRevisionRequest)(nil),        // 12: berth.v1.GetRevisionRequest
+	(*ListRevisionsRequest)(nil),      // 13: berth.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),     // 14: berth.v1.ListRevisionsResponse
+	(*GetRunRequest)(nil),             // 15: berth.v1.GetRunRequest
+	(*PutRunRequest)(nil),             // 16: berth.v1.PutRunRequest
+	(*WaitRunRequest)(nil),            // 17: berth.v1.WaitRunRequest
+	(*CancelRunRequest)(nil),          // 18: berth.v1.CancelRunRequest
+	(*StreamRunLogsRequest)(nil),      // 19: berth.v1.StreamRunLogsRequest
+	(*ListRunsRequest)(nil),           // 20: berth.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),          // 21: berth.v1.ListRunsResponse
+	(*ListEventsRequest)(nil),         // 22: berth.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),        // 23: berth.v1.ListEventsResponse
+	(*ListPodsRequest)(nil),           // 24: berth.v1.ListPodsRequest
+	(*ListPodsResponse)(nil),          // 25: berth.v1.ListPodsResponse
+	(*StreamLogsRequest)(nil),         // 26: berth.v1.StreamLogsRequest
+	(*Deployment)(nil),                // 27: berth.v1.Deployment
+	(*Revision)(nil),                  // 28: berth.v1.Revision
+	(*Run)(nil),                       // 29: berth.v1.Run
+	(*Event)(nil),                     // 30: berth.v1.Event
+	(*Pod)(nil),                       // 31: berth.v1.Pod
+	(*LogLine)(nil),                   // 32: berth.v1.LogLine
 }
 var file_berth_v1_deployment_service_proto_depIdxs = []int32{
-	23, // 0: berth.v1.ListDeploymentsResponse.deployments:type_name -> berth.v1.Deployment
-	23, // 1: berth.v1.PutDeploymentRequest.deployment:type_name -> berth.v1.Deployment
-	23, // 2: berth.v1.WatchDeploymentsResponse.deployment:type_name -> berth.v1.Deployment
-	24, // 3: berth.v1.ListRevisionsResponse.revisions:type_name -> berth.v1.Revision
-	25, // 4: berth.v1.PutRunRequest.run:type_name -> berth.v1.Run
-	25, // 5: berth.v1.ListRunsResponse.runs:type_name -> berth.v1.Run
-	26, // 6: berth.v1.ListEventsResponse.events:type_name -> berth.v1.Event
-	27, // 7: berth.v1.ListPodsResponse.pods:type_name -> berth.v1.Pod
+	27, // 0: berth.v1.ListDeploymentsResponse.deployments:type_name -> berth.v1.Deployment
+	27, // 1: berth.v1.PutDeploymentRequest.deployment:type_name -> berth.v1.Deployment
+	27, // 2: berth.v1.WatchDeploymentsResponse.deployment:type_name -> berth.v1.Deployment
+	28, // 3: berth.v1.ListRevisionsResponse.revisions:type_name -> berth.v1.Revision
+	29, // 4: berth.v1.PutRunRequest.run:type_name -> berth.v1.Run
+	29, // 5: berth.v1.ListRunsResponse.runs:type_name -> berth.v1.Run
+	30, // 6: berth.v1.ListEventsResponse.events:type_name -> berth.v1.Event
+	31, // 7: berth.v1.ListPodsResponse.pods:type_name -> berth.v1.Pod
 	0,  // 8: berth.v1.DeploymentService.GetDeployment:input_type -> berth.v1.GetDeploymentRequest
 	1,  // 9: berth.v1.DeploymentService.ListDeployments:input_type -> berth.v1.ListDeploymentsRequest
 	3,  // 10: berth.v1.DeploymentService.PutDeployment:input_type -> berth.v1.PutDeploymentRequest
 	4,  // 11: berth.v1.DeploymentService.DeleteDeployment:input_type -> berth.v1.DeleteDeploymentRequest
-	5,  // 12: berth.v1.DeploymentService.WaitDeployment:input_type -> berth.v1.WaitDeploymentRequest
-	6,  // 13: berth.v1.DeploymentService.WatchDeployments:input_type -> berth.v1.WatchDeploymentsRequest
-	8,  // 14: berth.v1.DeploymentService.GetRevision:input_type -> berth.v1.GetRevisionRequest
-	9,  // 15: berth.v1.DeploymentService.ListRevisions:input_type -> berth.v1.ListRevisionsRequest
-	11, // 16: berth.v1.DeploymentService.GetRun:input_type -> berth.v1.GetRunRequest
-	12, // 17: berth.v1.DeploymentService.PutRun:input_type -> berth.v1.PutRunRequest
-	13, // 18: berth.v1.DeploymentService.WaitRun:input_type -> berth.v1.WaitRunRequest
-	14, // 19: berth.v1.DeploymentService.CancelRun:input_type -> berth.v1.CancelRunRequest
-	15, // 20: berth.v1.DeploymentService.StreamRunLogs:input_type -> berth.v1.StreamRunLogsRequest
-	16, // 21: berth.v1.DeploymentService.ListRuns:input_type -> berth.v1.ListRunsRequest
-	18, // 22: berth.v1.DeploymentService.ListEvents:input_type -> berth.v1.ListEventsRequest
-	20, // 23: berth.v1.DeploymentService.ListPods:input_type -> berth.v1.ListPodsRequest
-	22, // 24: berth.v1.DeploymentService.StreamLogs:input_type -> berth.v1.StreamLogsRequest
-	23, // 25: berth.v1.DeploymentService.GetDeployment:output_type -> berth.v1.Deployment
-	2,  // 26: berth.v1.DeploymentService.ListDeployments:output_type -> berth.v1.ListDeploymentsResponse
-	23, // 27: berth.v1.DeploymentService.PutDeployment:output_type -> berth.v1.Deployment
-	23, // 28: berth.v1.DeploymentService.DeleteDeployment:output_type -> berth.v1.Deployment
-	23, // 29: berth.v1.DeploymentService.WaitDeployment:output_type -> berth.v1.Deployment
-	7,  // 30: berth.v1.DeploymentService.WatchDeployments:output_type -> berth.v1.WatchDeploymentsResponse
-	24, // 31: berth.v1.DeploymentService.GetRevision:output_type -> berth.v1.Revision
-	10, // 32: berth.v1.DeploymentService.ListRevisions:output_type -> berth.v1.ListRevisionsResponse
-	25, // 33: berth.v1.DeploymentService.GetRun:output_type -> berth.v1.Run
-	25, // 34: berth.v1.DeploymentService.PutRun:output_type -> berth.v1.Run
-	25, // 35: berth.v1.DeploymentService.WaitRun:output_type -> berth.v1.Run
-	25, // 36: berth.v1.DeploymentService.CancelRun:output_type -> berth.v1.Run
-	28, // 37: berth.v1.DeploymentService.StreamRunLogs:output_type -> berth.v1.LogLine
-	17, // 38: berth.v1.DeploymentService.ListRuns:output_type -> berth.v1.ListRunsResponse
-	19, // 39: berth.v1.DeploymentService.ListEvents:output_type -> berth.v1.ListEventsResponse
-	21, // 40: berth.v1.DeploymentService.ListPods:output_type -> berth.v1.ListPodsResponse
-	28, // 41: berth.v1.DeploymentService.StreamLogs:output_type -> berth.v1.LogLine
-	25, // [25:42] is the sub-list for method output_type
-	8,  // [8:25] is the sub-list for method input_type
+	5,  // 12: berth.v1.DeploymentService.RollbackDeployment:input_type -> berth.v1.RollbackDeploymentRequest
+	6,  // 13: berth.v1.DeploymentService.StopDeployment:input_type -> berth.v1.StopDeploymentRequest
+	7,  // 14: berth.v1.DeploymentService.StartDeployment:input_type -> berth.v1.StartDeploymentRequest
+	8,  // 15: berth.v1.DeploymentService.RestartDeployment:input_type -> berth.v1.RestartDeploymentRequest
+	9,  // 16: berth.v1.DeploymentService.WaitDeployment:input_type -> berth.v1.WaitDeploymentRequest
+	10, // 17: berth.v1.DeploymentService.WatchDeployments:input_type -> berth.v1.WatchDeploymentsRequest
+	12, // 18: berth.v1.DeploymentService.GetRevision:input_type -> berth.v1.GetRevisionRequest
+	13, // 19: berth.v1.DeploymentService.ListRevisions:input_type -> berth.v1.ListRevisionsRequest
+	15, // 20: berth.v1.DeploymentService.GetRun:input_type -> berth.v1.GetRunRequest
+	16, // 21: berth.v1.DeploymentService.PutRun:input_type -> berth.v1.PutRunRequest
+	17, // 22: berth.v1.DeploymentService.WaitRun:input_type -> berth.v1.WaitRunRequest
+	18, // 23: berth.v1.DeploymentService.CancelRun:input_type -> berth.v1.CancelRunRequest
+	19, // 24: berth.v1.DeploymentService.StreamRunLogs:input_type -> berth.v1.StreamRunLogsRequest
+	20, // 25: berth.v1.DeploymentService.ListRuns:input_type -> berth.v1.ListRunsRequest
+	22, // 26: berth.v1.DeploymentService.ListEvents:input_type -> berth.v1.ListEventsRequest
+	24, // 27: berth.v1.DeploymentService.ListPods:input_type -> berth.v1.ListPodsRequest
+	26, // 28: berth.v1.DeploymentService.StreamLogs:input_type -> berth.v1.StreamLogsRequest
+	27, // 29: berth.v1.DeploymentService.GetDeployment:output_type -> berth.v1.Deployment
+	2,  // 30: berth.v1.DeploymentService.ListDeployments:output_type -> berth.v1.ListDeploymentsResponse
+	27, // 31: berth.v1.DeploymentService.PutDeployment:output_type -> berth.v1.Deployment
+	27, // 32: berth.v1.DeploymentService.DeleteDeployment:output_type -> berth.v1.Deployment
+	27, // 33: berth.v1.DeploymentService.RollbackDeployment:output_type -> berth.v1.Deployment
+	27, // 34: berth.v1.DeploymentService.StopDeployment:output_type -> berth.v1.Deployment
+	27, // 35: berth.v1.DeploymentService.StartDeployment:output_type -> berth.v1.Deployment
+	27, // 36: berth.v1.DeploymentService.RestartDeployment:output_type -> berth.v1.Deployment
+	27, // 37: berth.v1.DeploymentService.WaitDeployment:output_type -> berth.v1.Deployment
+	11, // 38: berth.v1.DeploymentService.WatchDeployments:output_type -> berth.v1.WatchDeploymentsResponse
+	28, // 39: berth.v1.DeploymentService.GetRevision:output_type -> berth.v1.Revision
+	14, // 40: berth.v1.DeploymentService.ListRevisions:output_type -> berth.v1.ListRevisionsResponse
+	29, // 41: berth.v1.DeploymentService.GetRun:output_type -> berth.v1.Run
+	29, // 42: berth.v1.DeploymentService.PutRun:output_type -> berth.v1.Run
+	29, // 43: berth.v1.DeploymentService.WaitRun:output_type -> berth.v1.Run
+	29, // 44: berth.v1.DeploymentService.CancelRun:output_type -> berth.v1.Run
+	32, // 45: berth.v1.DeploymentService.StreamRunLogs:output_type -> berth.v1.LogLine
+	21, // 46: berth.v1.DeploymentService.ListRuns:output_type -> berth.v1.ListRunsResponse
+	23, // 47: berth.v1.DeploymentService.ListEvents:output_type -> berth.v1.ListEventsResponse
+	25, // 48: berth.v1.DeploymentService.ListPods:output_type -> berth.v1.ListPodsResponse
+	32, // 49: berth.v1.DeploymentService.StreamLogs:output_type -> berth.v1.LogLine
+	29, // [29:50] is the sub-list for method output_type
+	8,  // [8:29] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name
 	8,  // [8:8] is the sub-list for extension extendee
 	0,  // [0:8] is the sub-list for field type_name
@@ -1991,15 +2313,15 @@ func file_berth_v1_deployment_service_proto_init() {
 	}
 	file_berth_v1_deployment_proto_init()
 	file_berth_v1_rules_proto_init()
-	file_berth_v1_deployment_service_proto_msgTypes[15].OneofWrappers = []any{}
-	file_berth_v1_deployment_service_proto_msgTypes[22].OneofWrappers = []any{}
+	file_berth_v1_deployment_service_proto_msgTypes[19].OneofWrappers = []any{}
+	file_berth_v1_deployment_service_proto_msgTypes[26].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_deployment_service_proto_rawDesc), len(file_berth_v1_deployment_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,23 +19,27 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DeploymentService_GetDeployment_FullMethodName    = "/berth.v1.DeploymentService/GetDeployment"
-	DeploymentService_ListDeployments_FullMethodName  = "/berth.v1.DeploymentService/ListDeployments"
-	DeploymentService_PutDeployment_FullMethodName    = "/berth.v1.DeploymentService/PutDeployment"
-	DeploymentService_DeleteDeployment_FullMethodName = "/berth.v1.DeploymentService/DeleteDeployment"
-	DeploymentService_WaitDeployment_FullMethodName   = "/berth.v1.DeploymentService/WaitDeployment"
-	DeploymentService_WatchDeployments_FullMethodName = "/berth.v1.DeploymentService/WatchDeployments"
-	DeploymentService_GetRevision_FullMethodName      = "/berth.v1.DeploymentService/GetRevision"
-	DeploymentService_ListRevisions_FullMethodName    = "/berth.v1.DeploymentService/ListRevisions"
-	DeploymentService_GetRun_FullMethodName           = "/berth.v1.DeploymentService/GetRun"
-	DeploymentService_PutRun_FullMethodName           = "/berth.v1.DeploymentService/PutRun"
-	DeploymentService_WaitRun_FullMethodName          = "/berth.v1.DeploymentService/WaitRun"
-	DeploymentService_CancelRun_FullMethodName        = "/berth.v1.DeploymentService/CancelRun"
-	DeploymentService_StreamRunLogs_FullMethodName    = "/berth.v1.DeploymentService/StreamRunLogs"
-	DeploymentService_ListRuns_FullMethodName         = "/berth.v1.DeploymentService/ListRuns"
-	DeploymentService_ListEvents_FullMethodName       = "/berth.v1.DeploymentService/ListEvents"
-	DeploymentService_ListPods_FullMethodName         = "/berth.v1.DeploymentService/ListPods"
-	DeploymentService_StreamLogs_FullMethodName       = "/berth.v1.DeploymentService/StreamLogs"
+	DeploymentService_GetDeployment_FullMethodName      = "/berth.v1.DeploymentService/GetDeployment"
+	DeploymentService_ListDeployments_FullMethodName    = "/berth.v1.DeploymentService/ListDeployments"
+	DeploymentService_PutDeployment_FullMethodName      = "/berth.v1.DeploymentService/PutDeployment"
+	DeploymentService_DeleteDeployment_FullMethodName   = "/berth.v1.DeploymentService/DeleteDeployment"
+	DeploymentService_RollbackDeployment_FullMethodName = "/berth.v1.DeploymentService/RollbackDeployment"
+	DeploymentService_StopDeployment_FullMethodName     = "/berth.v1.DeploymentService/StopDeployment"
+	DeploymentService_StartDeployment_FullMethodName    = "/berth.v1.DeploymentService/StartDeployment"
+	DeploymentService_RestartDeployment_FullMethodName  = "/berth.v1.DeploymentService/RestartDeployment"
+	DeploymentService_WaitDeployment_FullMethodName     = "/berth.v1.DeploymentService/WaitDeployment"
+	DeploymentService_WatchDeployments_FullMethodName   = "/berth.v1.DeploymentService/WatchDeployments"
+	DeploymentService_GetRevision_FullMethodName        = "/berth.v1.DeploymentService/GetRevision"
+	DeploymentService_ListRevisions_FullMethodName      = "/berth.v1.DeploymentService/ListRevisions"
+	DeploymentService_GetRun_FullMethodName             = "/berth.v1.DeploymentService/GetRun"
+	DeploymentService_PutRun_FullMethodName             = "/berth.v1.DeploymentService/PutRun"
+	DeploymentService_WaitRun_FullMethodName            = "/berth.v1.DeploymentService/WaitRun"
+	DeploymentService_CancelRun_FullMethodName          = "/berth.v1.DeploymentService/CancelRun"
+	DeploymentService_StreamRunLogs_FullMethodName      = "/berth.v1.DeploymentService/StreamRunLogs"
+	DeploymentService_ListRuns_FullMethodName           = "/berth.v1.DeploymentService/ListRuns"
+	DeploymentService_ListEvents_FullMethodName         = "/berth.v1.DeploymentService/ListEvents"
+	DeploymentService_ListPods_FullMethodName           = "/berth.v1.DeploymentService/ListPods"
+	DeploymentService_StreamLogs_FullMethodName         = "/berth.v1.DeploymentService/StreamLogs"
 )
 
 // DeploymentServiceClient is the client API for DeploymentService service.
@@ -53,6 +57,15 @@ type DeploymentServiceClient interface {
 	PutDeployment(ctx context.Context, in *PutDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
 	// Starts to delete a deployment. It is `deleting` until its pods are gone.
 	DeleteDeployment(ctx context.Context, in *DeleteDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
+	// Applies an earlier revision's spec and labels again, as a new revision.
+	RollbackDeployment(ctx context.Context, in *RollbackDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
+	// Takes a deployment out of its cluster, all but its volumes. A job lets
+	// its runs finish, and starts no more. Repeating the call changes nothing.
+	StopDeployment(ctx context.Context, in *StopDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
+	// Starts a stopped deployment. Repeating the call changes nothing.
+	StartDeployment(ctx context.Context, in *StartDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
+	// Replaces the pods of a service or stateful deployment, as an update would.
+	RestartDeployment(ctx context.Context, in *RestartDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
 	// Returns a deployment once it is settled, or as it is when the timeout ends.
 	WaitDeployment(ctx context.Context, in *WaitDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error)
 	// Streams a snapshot, a marker, and then changes and heartbeats.
@@ -124,6 +137,46 @@ func (c *deploymentServiceClient) DeleteDeployment(ctx context.Context, in *Dele
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Deployment)
 	err := c.cc.Invoke(ctx, DeploymentService_DeleteDeployment_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) RollbackDeployment(ctx context.Context, in *RollbackDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Deployment)
+	err := c.cc.Invoke(ctx, DeploymentService_RollbackDeployment_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) StopDeployment(ctx context.Context, in *StopDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Deployment)
+	err := c.cc.Invoke(ctx, DeploymentService_StopDeployment_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) StartDeployment(ctx context.Context, in *StartDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Deployment)
+	err := c.cc.Invoke(ctx, DeploymentService_StartDeployment_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *deploymentServiceClient) RestartDeployment(ctx context.Context, in *RestartDeploymentRequest, opts ...grpc.CallOption) (*Deployment, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Deployment)
+	err := c.cc.Invoke(ctx, DeploymentService_RestartDeployment_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -302,6 +355,15 @@ type DeploymentServiceServer interface {
 	PutDeployment(context.Context, *PutDeploymentRequest) (*Deployment, error)
 	// Starts to delete a deployment. It is `deleting` until its pods are gone.
 	DeleteDeployment(context.Context, *DeleteDeploymentRequest) (*Deployment, error)
+	// Applies an earlier revision's spec and labels again, as a new revision.
+	RollbackDeployment(context.Context, *RollbackDeploymentRequest) (*Deployment, error)
+	// Takes a deployment out of its cluster, all but its volumes. A job lets
+	// its runs finish, and starts no more. Repeating the call changes nothing.
+	StopDeployment(context.Context, *StopDeploymentRequest) (*Deployment, error)
+	// Starts a stopped deployment. Repeating the call changes nothing.
+	StartDeployment(context.Context, *StartDeploymentRequest) (*Deployment, error)
+	// Replaces the pods of a service or stateful deployment, as an update would.
+	RestartDeployment(context.Context, *RestartDeploymentRequest) (*Deployment, error)
 	// Returns a deployment once it is settled, or as it is when the timeout ends.
 	WaitDeployment(context.Context, *WaitDeploymentRequest) (*Deployment, error)
 	// Streams a snapshot, a marker, and then changes and heartbeats.
@@ -350,6 +412,18 @@ func (UnimplementedDeploymentServiceServer) PutDeployment(context.Context, *PutD
 }
 func (UnimplementedDeploymentServiceServer) DeleteDeployment(context.Context, *DeleteDeploymentRequest) (*Deployment, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteDeployment not implemented")
+}
+func (UnimplementedDeploymentServiceServer) RollbackDeployment(context.Context, *RollbackDeploymentRequest) (*Deployment, error) {
+	return nil, status.Error(codes.Unimplemented, "method RollbackDeployment not implemented")
+}
+func (UnimplementedDeploymentServiceServer) StopDeployment(context.Context, *StopDeploymentRequest) (*Deployment, error) {
+	return nil, status.Error(codes.Unimplemented, "method StopDeployment not implemented")
+}
+func (UnimplementedDeploymentServiceServer) StartDeployment(context.Context, *StartDeploymentRequest) (*Deployment, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartDeployment not implemented")
+}
+func (UnimplementedDeploymentServiceServer) RestartDeployment(context.Context, *RestartDeploymentRequest) (*Deployment, error) {
+	return nil, status.Error(codes.Unimplemented, "method RestartDeployment not implemented")
 }
 func (UnimplementedDeploymentServiceServer) WaitDeployment(context.Context, *WaitDeploymentRequest) (*Deployment, error) {
 	return nil, status.Error(codes.Unimplemented, "method WaitDeployment not implemented")
@@ -479,6 +553,78 @@ func _DeploymentService_DeleteDeployment_Handler(srv interface{}, ctx context.Co
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(DeploymentServiceServer).DeleteDeployment(ctx, req.(*DeleteDeploymentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_RollbackDeployment_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RollbackDeploymentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).RollbackDeployment(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_RollbackDeployment_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).RollbackDeployment(ctx, req.(*RollbackDeploymentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_StopDeployment_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StopDeploymentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).StopDeployment(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_StopDeployment_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).StopDeployment(ctx, req.(*StopDeploymentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_StartDeployment_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartDeploymentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).StartDeployment(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_StartDeployment_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).StartDeployment(ctx, req.(*StartDeploymentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DeploymentService_RestartDeployment_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RestartDeploymentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DeploymentServiceServer).RestartDeployment(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DeploymentService_RestartDeployment_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DeploymentServiceServer).RestartDeployment(ctx, req.(*RestartDeploymentRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -718,6 +864,22 @@ var DeploymentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteDeployment",
 			Handler:    _DeploymentService_DeleteDeployment_Handler,
+		},
+		{
+			MethodName: "RollbackDeployment",
+			Handler:    _DeploymentService_RollbackDeployment_Handler,
+		},
+		{
+			MethodName: "StopDeployment",
+			Handler:    _DeploymentService_StopDeployment_Handler,
+		},
+		{
+			MethodName: "StartDeployment",
+			Handler:    _DeploymentService_StartDeployment_Handler,
+		},
+		{
+			MethodName: "RestartDeployment",
+			Handler:    _DeploymentService_RestartDeployment_Handler,
 		},
 		{
 			MethodName: "WaitDeployment",

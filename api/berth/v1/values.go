@@ -24,6 +24,7 @@ const (
 	PhaseSucceeded = "succeeded"
 	PhaseFailed    = "failed"
 	PhaseCancelled = "cancelled"
+	PhaseStopped   = "stopped"
 	PhaseDeleting  = "deleting"
 )
 
@@ -61,6 +62,7 @@ const (
 	EventCreated         = "created"
 	EventUpdated         = "updated"
 	EventDeleteRequested = "delete_requested"
+	EventStopRequested   = "stop_requested"
 	EventRunRequested    = "run_requested"
 	EventCancelRequested = "cancel_requested"
 	EventDeleted         = "deleted"

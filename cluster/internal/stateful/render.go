@@ -3,6 +3,7 @@ package stateful
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -55,6 +56,10 @@ func podTemplate(w workload.Workload, live workload.Live) corev1.PodTemplateSpec
 	}
 	for _, volume := range w.Spec().GetVolumes() {
 		main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: volume.GetName(), MountPath: volume.GetMountPath()})
+	}
+
+	if restarts := w.Revision.GetRestarts(); restarts > 0 {
+		template.Annotations = map[string]string{"berth.dev/restarts": strconv.Itoa(int(restarts))}
 	}
 
 	// Pods keep the number of the revision that brought their template, or any

@@ -1,0 +1,1 @@
+ALTER TABLE deployments ADD stopped boolean NOT NULL DEFAULT false;

@@ -1,0 +1,107 @@
+package platform
+
+import (
+	"context"
+	"fmt"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/store"
+)
+
+// StopDeployment marks a deployment for the worker to take out of the cluster,
+// all but its volumes. A job only starts no more runs.
+func (p *Platform) StopDeployment(ctx context.Context, request *berthv1.StopDeploymentRequest) (*berthv1.Deployment, error) {
+	return p.change(ctx, request, func(tx *store.Store, d store.Deployment) error {
+		if d.GetStopped() {
+			return nil
+		}
+		now := p.now()
+		d.Stopped, d.Status = true, pending(d.GetStatus(), now)
+		return nextGeneration(ctx, tx, d, &berthv1.Event{Type: berthv1.EventStopRequested}, now)
+	})
+}
+
+// StartDeployment undoes StopDeployment.
+func (p *Platform) StartDeployment(ctx context.Context, request *berthv1.StartDeploymentRequest) (*berthv1.Deployment, error) {
+	return p.change(ctx, request, func(tx *store.Store, d store.Deployment) error {
+		if !d.GetStopped() {
+			return nil
+		}
+		d.Stopped = false
+		if d.GetKind() != berthv1.KindJob {
+			// A new revision, since one that was ready before would count as degraded while it starts.
+			return p.reissue(ctx, tx, d, "to start again", func(*berthv1.Revision) {})
+		}
+		revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
+		if err != nil {
+			return err
+		}
+		now := p.now()
+		pending(d.GetStatus(), now).NextRunTime = firstRunTime(nil, nil, revision.GetSpec().GetJob(), now)
+		return nextGeneration(ctx, tx, d, &berthv1.Event{Type: berthv1.EventUpdated, Message: "started again"}, now)
+	})
+}
+
+// RestartDeployment replaces a deployment's pods, as an update would.
+func (p *Platform) RestartDeployment(ctx context.Context, request *berthv1.RestartDeploymentRequest) (*berthv1.Deployment, error) {
+	return p.change(ctx, request, func(tx *store.Store, d store.Deployment) error {
+		switch {
+		case d.GetKind() == berthv1.KindJob:
+			return refuse(ErrConflict, "%q is a job, which is not restarted but run again", d.GetName())
+		case d.GetStopped():
+			return refuse(ErrConflict, "deployment %q is stopped; start it", d.GetName())
+		}
+		return p.reissue(ctx, tx, d, "to restart", func(revision *berthv1.Revision) { revision.Restarts++ })
+	})
+}
+
+type changeRequest interface {
+	store.Named
+	GetEtag() string
+}
+
+func (p *Platform) change(ctx context.Context, request changeRequest, fn func(*store.Store, store.Deployment) error) (*berthv1.Deployment, error) {
+	var d store.Deployment
+	err := p.store.Transact(ctx, func(tx *store.Store) (err error) {
+		if d, err = lockDeployment(ctx, tx, store.KeyOf(request), request.GetEtag()); err != nil {
+			return err
+		}
+		return fn(tx, d)
+	})
+	return d.Deployment, p.missingIn(ctx, err, "deployment", store.KeyOf(request))
+}
+
+// lockDeployment returns a deployment that may be changed.
+func lockDeployment(ctx context.Context, tx *store.Store, key store.Key, etag string) (d store.Deployment, err error) {
+	if _, err := lockScope(ctx, tx, key); err != nil {
+		return d, err
+	}
+	if d, err = tx.LockDeployment(ctx, key); err != nil {
+		return d, err
+	}
+	if d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
+		return d, refuse(ErrConflict, "deployment %q is being deleted", key.Name)
+	}
+	return d, precondition{noun: "deployment", name: key.Name, etag: etag}.check(d.GetEtag())
+}
+
+// reissue makes the next revision out of the newest. It does not resolve the
+// spec again, or an environment's new defaults would come with it.
+func (p *Platform) reissue(ctx context.Context, tx *store.Store, d store.Deployment, why string, edit func(*berthv1.Revision)) error {
+	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
+	if err != nil {
+		return err
+	}
+	now := p.now()
+	d.Revision++
+	d.Status = pending(d.GetStatus(), now)
+	revision.Number, revision.Author, revision.CreateTime, revision.Outcome = d.GetRevision(), Caller(ctx), timestamppb.New(now), ""
+	edit(revision)
+	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: fmt.Sprintf("revision %d, %s", d.GetRevision(), why)}
+	if err := nextGeneration(ctx, tx, d, event, now); err != nil {
+		return err
+	}
+	return tx.AddRevision(ctx, d.GetUid(), revision)
+}
