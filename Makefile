@@ -5,6 +5,8 @@ BERTH_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/berth
 LINTER_VERSION := 2.12.2
 LINTER_PREFIX := $(BERTH_CACHE)/golangci-lint-$(LINTER_VERSION)
 LINTER := $(LINTER_PREFIX)/bin/golangci-lint
+# Its cached findings name files by path, so checkouts must not share them.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 
 GENERATED := 'api/*.pb.go' 'api/*.pb.gw.go' openapi/openapi.json
 IN_SANDBOX := bin/berth-sandbox exec --
