@@ -2,9 +2,6 @@
 package apijson
 
 import (
-	"slices"
-
-	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -39,7 +36,7 @@ func (m filled) Range(yield func(protoreflect.FieldDescriptor, protoreflect.Valu
 	fields := m.Descriptor().Fields()
 	for i := range fields.Len() {
 		field := fields.Get(i)
-		if !m.Has(field) && (field.HasPresence() || inputOnly(field)) {
+		if !m.Has(field) && (field.HasPresence() || berthv1.InputOnly(field)) {
 			continue
 		}
 		value := m.Get(field)
@@ -60,9 +57,4 @@ type filledList struct{ protoreflect.List }
 
 func (l filledList) Get(i int) protoreflect.Value {
 	return protoreflect.ValueOfMessage(fill(l.List.Get(i).Message()))
-}
-
-func inputOnly(field protoreflect.FieldDescriptor) bool {
-	behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
-	return slices.Contains(behaviors, annotations.FieldBehavior_INPUT_ONLY)
 }

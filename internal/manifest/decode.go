@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
 
 // A decoder fills messages from the nodes of one file. It carries on past a
@@ -46,7 +48,7 @@ func (d *decoder) fields(entries []entry, message protoreflect.Message, at *plac
 		case !d.enter(e, path):
 		case field == nil:
 			d.report(e.line, path, "unknown field%s", at.hint(e.key))
-		case outputOnly(field):
+		case berthv1.OutputOnly(field):
 		case isNull(e.value):
 			// "service:" alone chooses a kind, but a spelt-out null is how
 			// programs write a field that is not set.

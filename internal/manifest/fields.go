@@ -1,18 +1,16 @@
 package manifest
 
 import (
-	"slices"
-
-	"google.golang.org/genproto/googleapis/api/annotations"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
 
 // writableFields returns the fields that a manifest may set.
 func writableFields(message protoreflect.MessageDescriptor) []protoreflect.FieldDescriptor {
 	var fields []protoreflect.FieldDescriptor
 	for i := range message.Fields().Len() {
-		if field := message.Fields().Get(i); !outputOnly(field) {
+		if field := message.Fields().Get(i); !berthv1.OutputOnly(field) {
 			fields = append(fields, field)
 		}
 	}
@@ -26,11 +24,6 @@ func writable(message protoreflect.MessageDescriptor) []string {
 		names = append(names, string(field.Name()))
 	}
 	return names
-}
-
-func outputOnly(field protoreflect.FieldDescriptor) bool {
-	behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
-	return slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY)
 }
 
 // isMessage reports whether a field holds one message, not a list or map.

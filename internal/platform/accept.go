@@ -27,7 +27,7 @@ func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploy
 		return nil, v
 	}
 
-	a := acceptance{author: Caller(ctx)}
+	var a acceptance
 	err := p.store.Transact(ctx, func(tx *store.Store) error {
 		expected := precondition{"deployment", request.GetName(), given.GetEtag(), request.GetCreateOnly()}
 		if err := a.load(ctx, tx, store.KeyOf(request), expected, given.GetSpec()); err != nil {
@@ -41,17 +41,17 @@ func (p *Platform) PutDeployment(ctx context.Context, request *berthv1.PutDeploy
 func (p *Platform) accept(ctx context.Context, tx *store.Store, a *acceptance, given *berthv1.Deployment) error {
 	a.now = p.now() // Under the lock, so that times are in the order of generations.
 	revision, v := a.admit(given)
-	unmet, err := p.pin(ctx, tx, a.deployment, revision)
+	versions, unmet, err := p.pin(ctx, tx, a.deployment, revision.GetSpec())
 	if err := cmp.Or(err, append(v, unmet...).Err()); err != nil {
 		return err
 	}
+	revision.Author, revision.Secrets = Caller(ctx), versions
 	return a.save(ctx, tx, given, revision)
 }
 
 // An acceptance is one PUT or rollback of a deployment.
 type acceptance struct {
-	author string
-	now    time.Time
+	now time.Time
 	// note ends the message of its event.
 	note string
 
@@ -99,7 +99,7 @@ func (a *acceptance) admit(given *berthv1.Deployment) (revision *berthv1.Revisio
 	}
 	revision.Number, revision.Labels = a.deployment.GetRevision()+1, given.GetLabels()
 	revision.WrittenSpec, revision.Restarts = given.GetSpec(), a.previous.GetRestarts()
-	revision.Author, revision.CreateTime = a.author, timestamppb.New(a.now)
+	revision.CreateTime = timestamppb.New(a.now)
 	return revision, slices.Concat(
 		checkLimits(given.GetSpec(), a.environment),
 		checkConsistency(revision.GetSpec()),

@@ -29,15 +29,8 @@ func (p *Platform) ListRevisions(ctx context.Context, request *berthv1.ListRevis
 
 // GetRun returns a run.
 func (p *Platform) GetRun(ctx context.Context, request *berthv1.GetRunRequest) (*berthv1.Run, error) {
-	d, err := p.deployment(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	run, err := p.run(ctx, d, request.GetId())
-	if err != nil {
-		return nil, err
-	}
-	return run.Run, nil
+	_, run, err := p.namedRun(ctx, request)
+	return run, err
 }
 
 // ListRuns returns a page of a deployment's runs.
@@ -66,6 +59,24 @@ func history[T any](
 	}
 	items, next, err := list(ctx, d.GetUid(), request)
 	return items, next, badPage(err)
+}
+
+type runRequest interface {
+	store.Named
+	GetId() string
+}
+
+// namedRun returns the run that a request is about, and its deployment.
+func (p *Platform) namedRun(ctx context.Context, request runRequest) (*berthv1.Deployment, *berthv1.Run, error) {
+	d, err := p.deployment(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := p.run(ctx, d, request.GetId())
+	if err != nil {
+		return nil, nil, err
+	}
+	return d, run.Run, nil
 }
 
 func (p *Platform) run(ctx context.Context, d *berthv1.Deployment, id string) (*store.Run, error) {

@@ -65,7 +65,7 @@ type changeRequest interface {
 func (p *Platform) change(ctx context.Context, request changeRequest, fn func(*store.Store, store.Deployment) error) (*berthv1.Deployment, error) {
 	var d store.Deployment
 	err := p.store.Transact(ctx, func(tx *store.Store) (err error) {
-		if d, err = lockDeployment(ctx, tx, store.KeyOf(request), request.GetEtag()); err != nil {
+		if d, _, err = lockDeployment(ctx, tx, store.KeyOf(request), request.GetEtag()); err != nil {
 			return err
 		}
 		return fn(tx, d)
@@ -73,18 +73,18 @@ func (p *Platform) change(ctx context.Context, request changeRequest, fn func(*s
 	return d.Deployment, p.missingIn(ctx, err, "deployment", store.KeyOf(request))
 }
 
-// lockDeployment returns a deployment that may be changed.
-func lockDeployment(ctx context.Context, tx *store.Store, key store.Key, etag string) (d store.Deployment, err error) {
-	if _, err := lockScope(ctx, tx, key); err != nil {
-		return d, err
+// lockDeployment returns a deployment that may be changed, and its environment.
+func lockDeployment(ctx context.Context, tx *store.Store, key store.Key, etag string) (d store.Deployment, environment *berthv1.Environment, err error) {
+	if environment, err = lockScope(ctx, tx, key); err != nil {
+		return d, nil, err
 	}
 	if d, err = tx.LockDeployment(ctx, key); err != nil {
-		return d, err
+		return d, nil, err
 	}
 	if d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
-		return d, refuse(ErrConflict, "deployment %q is being deleted", key.Name)
+		return d, nil, refuse(ErrConflict, "deployment %q is being deleted", key.Name)
 	}
-	return d, precondition{noun: "deployment", name: key.Name, etag: etag}.check(d.GetEtag())
+	return d, environment, precondition{noun: "deployment", name: key.Name, etag: etag}.check(d.GetEtag())
 }
 
 // reissue makes the next revision out of the newest. It does not resolve the

@@ -76,29 +76,29 @@ func (u secretUse) problem(data secretData) string {
 	return ""
 }
 
-// pin gives a revision today's version of each secret that it uses.
-func (p *Platform) pin(ctx context.Context, tx *store.Store, d *berthv1.Deployment, revision *berthv1.Revision) (v Violations, err error) {
-	revision.Secrets = map[string]*berthv1.SecretVersion{}
+// pin returns today's version of each secret that a spec uses, and the uses that they cannot serve.
+func (p *Platform) pin(ctx context.Context, tx *store.Store, d *berthv1.Deployment, spec *berthv1.Spec) (versions map[string]*berthv1.SecretVersion, v Violations, err error) {
+	versions = map[string]*berthv1.SecretVersion{}
 	read := map[string]secretData{}
-	for _, use := range secretUses(revision.GetSpec()) {
+	for _, use := range secretUses(spec) {
 		if read[use.secret] == nil {
 			secret, err := tx.Secret(ctx, store.Key{Project: d.GetProject(), Environment: d.GetEnvironment(), Name: use.secret})
 			if errors.Is(err, store.ErrNotFound) {
 				v.Add(use.secretField, "project %q has no secret %q in environment %q; `berth secret set` creates one", d.GetProject(), use.secret, d.GetEnvironment())
 				continue
 			} else if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if read[use.secret], err = p.secretData(ctx, tx, secret.VersionID); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			revision.Secrets[use.secret] = versionOf(secret)
+			versions[use.secret] = versionOf(secret)
 		}
 		if problem := use.problem(read[use.secret]); problem != "" {
 			v.Add(use.keyField, "%s", problem)
 		}
 	}
-	return v, nil
+	return versions, v, nil
 }
 
 func versionOf(secret store.Secret) *berthv1.SecretVersion {

@@ -14,12 +14,14 @@ import (
 // a PUT like any other, so today's defaults, limits and secrets hold for it.
 func (p *Platform) RollbackDeployment(ctx context.Context, request *berthv1.RollbackDeploymentRequest) (*berthv1.Deployment, error) {
 	key := store.KeyOf(request)
-	a := acceptance{author: Caller(ctx)}
+	var a acceptance
 	err := p.store.Transact(ctx, func(tx *store.Store) error {
-		if _, err := lockDeployment(ctx, tx, key, request.GetEtag()); err != nil {
+		d, environment, err := lockDeployment(ctx, tx, key, request.GetEtag())
+		if err != nil {
 			return err
 		}
-		if err := a.load(ctx, tx, key, precondition{}, nil); err != nil {
+		a.environment, a.deployment = environment, d.Deployment
+		if a.previous, err = tx.Revision(ctx, d.GetUid(), d.GetRevision()); err != nil {
 			return err
 		}
 		target, err := a.rollbackTarget(ctx, tx, request.GetRevision())

@@ -50,7 +50,7 @@ func (p *Platform) PutRun(ctx context.Context, request *berthv1.PutRunRequest) (
 }
 
 func lockJob(ctx context.Context, tx *store.Store, key store.Key) (*berthv1.Deployment, error) {
-	d, err := lockDeployment(ctx, tx, key, "")
+	d, _, err := lockDeployment(ctx, tx, key, "")
 	switch {
 	case err != nil:
 		return nil, err
@@ -102,11 +102,11 @@ func checkRun(run *berthv1.Run, spec *berthv1.Spec) (v Violations) {
 
 // start stores a run of a revision, with today's secrets.
 func (p *Platform) start(ctx context.Context, tx *store.Store, d *berthv1.Deployment, revision *berthv1.Revision, run *berthv1.Run) error {
-	today := proto.CloneOf(revision)
-	if unmet, err := p.pin(ctx, tx, d, today); err != nil || unmet != nil {
-		return cmp.Or(err, unmet.Err())
+	versions, unmet, err := p.pin(ctx, tx, d, revision.GetSpec())
+	if err := cmp.Or(err, unmet.Err()); err != nil {
+		return err
 	}
-	run.Revision, run.Secrets = revision.GetNumber(), today.GetSecrets()
+	run.Revision, run.Secrets = revision.GetNumber(), versions
 	run.CreateTime, run.Status = timestamppb.New(p.now()), &berthv1.RunStatus{Phase: berthv1.PhasePending}
 	if err := tx.AddRun(ctx, d.GetUid(), run); err != nil {
 		return err
@@ -116,21 +116,17 @@ func (p *Platform) start(ctx context.Context, tx *store.Store, d *berthv1.Deploy
 
 // CancelRun marks a run for the worker to stop. One that is over stays as it is.
 func (p *Platform) CancelRun(ctx context.Context, request *berthv1.CancelRunRequest) (*berthv1.Run, error) {
-	d, err := p.deployment(ctx, request)
+	d, run, err := p.namedRun(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	run, err := p.run(ctx, d, request.GetId())
-	if err != nil {
-		return nil, err
-	}
-	return run.Run, p.store.Transact(ctx, func(tx *store.Store) error {
+	return run, p.store.Transact(ctx, func(tx *store.Store) error {
 		if err := tx.CancelRun(ctx, d.GetUid(), run.GetId(), Caller(ctx)); errors.Is(err, store.ErrNotFound) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		return tx.AddEvent(ctx, d, runEvent(berthv1.EventCancelRequested, run.Run, Caller(ctx), timestamppb.New(p.now())))
+		return tx.AddEvent(ctx, d, runEvent(berthv1.EventCancelRequested, run, Caller(ctx), timestamppb.New(p.now())))
 	})
 }
 

@@ -23,9 +23,7 @@ func (p *Platform) WaitDeployment(ctx context.Context, request *berthv1.WaitDepl
 // WaitRun is WaitDeployment for a run.
 func (p *Platform) WaitRun(ctx context.Context, request *berthv1.WaitRunRequest) (run *berthv1.Run, err error) {
 	err = p.wait(ctx, store.KeyOf(request), request.GetTimeout(), func() (bool, error) {
-		run, err = p.GetRun(ctx, &berthv1.GetRunRequest{
-			Project: request.GetProject(), Environment: request.GetEnvironment(), Name: request.GetName(), Id: request.GetId(),
-		})
+		_, run, err = p.namedRun(ctx, request)
 		return run.GetStatus().GetSettled(), err
 	})
 	return run, err

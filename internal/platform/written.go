@@ -1,11 +1,10 @@
 package platform
 
 import (
-	"slices"
-
-	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
 
 // A resource is a project or an environment.
@@ -20,8 +19,7 @@ func written[R resource](r R, name string) R {
 	m := r.ProtoReflect().New()
 	proto.Merge(m.Interface(), r)
 	m.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
-		behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
-		if field.Name() == "etag" || slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY) {
+		if field.Name() == "etag" || berthv1.OutputOnly(field) {
 			m.Clear(field)
 		}
 		return true

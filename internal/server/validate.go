@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"buf.build/go/protovalidate"
-	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	"github.com/berth-ml/berth/internal/platform"
 	"github.com/berth-ml/berth/internal/suggest"
 )
@@ -60,11 +60,7 @@ func unstorable(message proto.Message) (violations platform.Violations) {
 }
 
 func isOutput(step protopath.Step) bool {
-	if step.Kind() != protopath.FieldAccessStep {
-		return false
-	}
-	behaviors, _ := proto.GetExtension(step.FieldDescriptor().Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
-	return slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY)
+	return step.Kind() == protopath.FieldAccessStep && berthv1.OutputOnly(step.FieldDescriptor())
 }
 
 // withinResource drops the request's field that holds the resource, which REST

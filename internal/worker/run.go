@@ -14,10 +14,12 @@ import (
 	"github.com/berth-ml/berth/internal/store"
 )
 
-func (p *pass) advanceRun(ctx context.Context, run *store.Run, t turn, snapshot *cluster.Snapshot) error {
-	revision, err := p.Store.Revision(ctx, p.deployment.GetUid(), run.GetRevision())
-	if err != nil {
-		return databaseError{fmt.Errorf("read the revision of run %s: %w", run.GetId(), err)}
+// advanceRun takes the job's newest revision, which most runs are of.
+func (p *pass) advanceRun(ctx context.Context, run *store.Run, revision *berthv1.Revision, t turn, snapshot *cluster.Snapshot) (err error) {
+	if run.GetRevision() != revision.GetNumber() {
+		if revision, err = p.Store.Revision(ctx, p.deployment.GetUid(), run.GetRevision()); err != nil {
+			return databaseError{fmt.Errorf("read the revision of run %s: %w", run.GetId(), err)}
+		}
 	}
 	execution, err := p.controller.Execution(ctx, p.deployment.Deployment, revision, run.Run, run.ObjectUID, snapshot)
 	if err != nil {

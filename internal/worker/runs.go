@@ -35,7 +35,7 @@ func (p *pass) advanceRuns(ctx context.Context, revision *berthv1.Revision, snap
 		if run.GetRevision() > d.GetRevision() {
 			continue // Accepted during this pass, and so queued for the next.
 		}
-		if err := p.advanceRun(ctx, run, turnOf(runs, i, job.GetMaxConcurrentRuns(), d.GetStopped()), snapshot); err != nil {
+		if err := p.advanceRun(ctx, run, revision, turnOf(runs, i, job.GetMaxConcurrentRuns(), d.GetStopped()), snapshot); err != nil {
 			return nil, err
 		}
 	}
