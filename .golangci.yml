@@ -54,6 +54,8 @@ linters:
             - github.com/berth-ml/berth/api
             - github.com/berth-ml/berth/cluster
             - github.com/berth-ml/berth/internal/convert
+            - github.com/berth-ml/berth/internal/estimate
+            - github.com/berth-ml/berth/internal/guard
             - github.com/berth-ml/berth/internal/signin
             - github.com/berth-ml/berth/internal/store
             - github.com/berth-ml/berth/internal/suggest
@@ -64,6 +66,8 @@ linters:
           allow:
             - github.com/berth-ml/berth/api
             - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/estimate
+            - github.com/berth-ml/berth/internal/guard
             - github.com/berth-ml/berth/internal/platform
             - github.com/berth-ml/berth/internal/store
           deny: *ours

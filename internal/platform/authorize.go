@@ -51,10 +51,11 @@ var rules = map[string]rule{
 	"GetDeployment": view, "RenderDeployment": view, "WaitDeployment": view,
 	"GetRevision": view, "ListRevisions": view, "ListEvents": view, "ListPods": view, "StreamLogs": view,
 	"GetRun": view, "ListRuns": view, "WaitRun": view, "StreamRunLogs": view,
-	"ListDeployments": browse, "WatchDeployments": browse,
+	"ListDeployments": browse, "WatchDeployments": browse, "GetUsage": browse,
 	"PlanDeployment": try,
 	"PutDeployment":  deploy, "PatchDeployment": deploy, "DeleteDeployment": deploy, "RollbackDeployment": deploy, "PromoteDeployment": deploy,
 	"StopDeployment": deploy, "StartDeployment": deploy, "RestartDeployment": deploy, "HoldDeployment": deploy, "ResumeDeployment": deploy,
+	"PauseRollout": deploy, "ResumeRollout": deploy, "ApproveRollout": deploy, "AbortRollout": deploy, "RetryRollout": deploy,
 	"PutRun": deploy, "CancelRun": deploy,
 	// It may take over a namespace that was nobody's.
 	"AdoptDeployment": administer,

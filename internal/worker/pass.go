@@ -98,20 +98,7 @@ func (p *pass) advance(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	if d.HasRuns() {
 		return p.advanceRuns(ctx, revision, snapshot)
 	}
-	step, err := p.controller.Converge(ctx, p.environment, d, revision, snapshot, p.now)
-	if !step.Again.IsZero() {
-		p.queue.AddAfter(store.KeyOf(d), step.Again.Sub(p.now))
-	}
-	if err := p.recordDrift(ctx, step); err != nil {
-		return nil, err
-	}
-	// Before the status, so that whoever has waited for that can promote.
-	if len(revision.GetImageDigests()) == 0 && len(step.Digests) > 0 {
-		if err := p.saveDigests(ctx, d.GetRevision(), step.Digests); err != nil {
-			return nil, err
-		}
-	}
-	return step.Status, err
+	return p.converge(ctx, revision, snapshot)
 }
 
 func (p *pass) snapshot(ctx context.Context) (*cluster.Snapshot, error) {

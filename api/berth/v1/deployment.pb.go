@@ -66,7 +66,11 @@ type Deployment struct {
 	Kept bool `protobuf:"varint,18,opt,name=kept,proto3" json:"kept,omitempty"`
 	// The tool that holds its source, such as `terraform`. Other clients warn before
 	// they change it. A PUT that leaves this out keeps it, and an empty text clears it.
-	ManagedBy     *string `protobuf:"bytes,19,opt,name=managed_by,json=managedBy,proto3,oneof" json:"managed_by,omitempty"`
+	ManagedBy *string `protobuf:"bytes,19,opt,name=managed_by,json=managedBy,proto3,oneof" json:"managed_by,omitempty"`
+	// Stops it, and cancels its runs, this long after it was last changed or started. A promotion leaves it as it is. Default: never.
+	ExpireAfter string `protobuf:"bytes,20,opt,name=expire_after,json=expireAfter,proto3" json:"expire_after,omitempty"`
+	// When `expire_after` ends. It stays set on a deployment that has expired, until that is started.
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,21,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,6 +238,20 @@ func (x *Deployment) GetManagedBy() string {
 	return ""
 }
 
+func (x *Deployment) GetExpireAfter() string {
+	if x != nil {
+		return x.ExpireAfter
+	}
+	return ""
+}
+
+func (x *Deployment) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
 // How a deployment is doing.
 type DeploymentStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -270,7 +288,9 @@ type DeploymentStatus struct {
 	// What differs from the spec in the cluster, and stays so as the deployment is held.
 	Drift []string `protobuf:"bytes,16,rep,name=drift,proto3" json:"drift,omitempty"`
 	// The init container or sidecar that `reason` is about, if it is not the main container.
-	Container     string `protobuf:"bytes,17,opt,name=container,proto3" json:"container,omitempty"`
+	Container string `protobuf:"bytes,17,opt,name=container,proto3" json:"container,omitempty"`
+	// The guarded update of the newest revision, if it has had one.
+	Rollout       *RolloutStatus `protobuf:"bytes,18,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -422,6 +442,13 @@ func (x *DeploymentStatus) GetContainer() string {
 		return x.Container
 	}
 	return ""
+}
+
+func (x *DeploymentStatus) GetRollout() *RolloutStatus {
+	if x != nil {
+		return x.Rollout
+	}
+	return nil
 }
 
 // The share of a service's requests that one revision gets.
@@ -598,7 +625,11 @@ type Revision struct {
 	// What made it, such as `a rollback to revision 3`. Empty for a PUT or a PATCH.
 	Cause string `protobuf:"bytes,18,opt,name=cause,proto3" json:"cause,omitempty"`
 	// The environment's `scheduler`, if that is not Kubernetes' own.
-	Scheduler     string `protobuf:"bytes,19,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	Scheduler string `protobuf:"bytes,19,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	// The revision that a guarded update replaces, and goes back to.
+	Baseline *Revision `protobuf:"bytes,20,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	// How far that update has got, or how it ended.
+	Rollout       *RolloutStatus `protobuf:"bytes,21,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -764,6 +795,20 @@ func (x *Revision) GetScheduler() string {
 		return x.Scheduler
 	}
 	return ""
+}
+
+func (x *Revision) GetBaseline() *Revision {
+	if x != nil {
+		return x.Baseline
+	}
+	return nil
+}
+
+func (x *Revision) GetRollout() *RolloutStatus {
+	if x != nil {
+		return x.Rollout
+	}
+	return nil
 }
 
 // One execution of a job or Spark deployment.
@@ -1058,7 +1103,7 @@ type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// `created`, `updated`, `delete_requested`, `deleted`, `run_requested`,
 	// `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`,
-	// `drift_repaired`, or the phase that was entered.
+	// `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// As in the status.
 	Reason  string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -1429,7 +1474,8 @@ var File_berth_v1_deployment_proto protoreflect.FileDescriptor
 
 const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\n" +
-	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x13berth/v1/cell.proto\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbc\t\n" +
+	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x13berth/v1/cell.proto\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/guard.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb9\n" +
+	"\n" +
 	"\n" +
 	"Deployment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
@@ -1458,11 +1504,14 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\x04kept\x18\x12 \x01(\bB\x04\xe2A\x01\x03R\x04kept\x12\x81\x01\n" +
 	"\n" +
 	"managed_by\x18\x13 \x01(\tB]\xbaHZ\xba\x01R\n" +
-	"\x15deployment.managed_by\x12\"must be one line of printable text\x1a\x15!this.matches(r'\\pC')r\x03\x18\xc8\x01H\x00R\tmanagedBy\x88\x01\x01\x1a9\n" +
+	"\x15deployment.managed_by\x12\"must be one line of printable text\x1a\x15!this.matches(r'\\pC')r\x03\x18\xc8\x01H\x00R\tmanagedBy\x88\x01\x01\x128\n" +
+	"\fexpire_after\x18\x14 \x01(\tB\x15\xbaH\x12r\x10\xea\xd5\"\x021s\xf2\xd5\"\x0687600hR\vexpireAfter\x12A\n" +
+	"\vexpire_time\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
+	"expireTime\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\r\n" +
-	"\v_managed_by\"\xd7\x04\n" +
+	"\v_managed_by\"\x8a\x05\n" +
 	"\x10DeploymentStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x18\n" +
 	"\asettled\x18\x02 \x01(\bR\asettled\x12\x16\n" +
@@ -1483,7 +1532,8 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\rnext_run_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\vnextRunTime\x121\n" +
 	"\atraffic\x18\x0f \x03(\v2\x17.berth.v1.TrafficStatusR\atraffic\x12\x14\n" +
 	"\x05drift\x18\x10 \x03(\tR\x05drift\x12\x1c\n" +
-	"\tcontainer\x18\x11 \x01(\tR\tcontainer\"i\n" +
+	"\tcontainer\x18\x11 \x01(\tR\tcontainer\x121\n" +
+	"\arollout\x18\x12 \x01(\v2\x17.berth.v1.RolloutStatusR\arollout\"i\n" +
 	"\rTrafficStatus\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x05R\brevision\x12\x18\n" +
 	"\apercent\x18\x02 \x01(\x05R\apercent\x12\x10\n" +
@@ -1492,7 +1542,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\bR\x06status\x12C\n" +
-	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\x98\b\n" +
+	"\x0ftransition_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0etransitionTime\"\xfb\b\n" +
 	"\bRevision\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\"\n" +
 	"\x04spec\x18\x02 \x01(\v2\x0e.berth.v1.SpecR\x04spec\x126\n" +
@@ -1514,7 +1564,9 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\rimage_digests\x18\x10 \x03(\v2$.berth.v1.Revision.ImageDigestsEntryR\fimageDigests\x12\x16\n" +
 	"\x06adopts\x18\x11 \x01(\bR\x06adopts\x12\x14\n" +
 	"\x05cause\x18\x12 \x01(\tR\x05cause\x12\x1c\n" +
-	"\tscheduler\x18\x13 \x01(\tR\tscheduler\x1a9\n" +
+	"\tscheduler\x18\x13 \x01(\tR\tscheduler\x12.\n" +
+	"\bbaseline\x18\x14 \x01(\v2\x12.berth.v1.RevisionR\bbaseline\x121\n" +
+	"\arollout\x18\x15 \x01(\v2\x17.berth.v1.RolloutStatusR\arollout\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
@@ -1634,10 +1686,11 @@ var file_berth_v1_deployment_proto_goTypes = []any{
 	nil,                           // 16: berth.v1.Run.SecretsEntry
 	(*Spec)(nil),                  // 17: berth.v1.Spec
 	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*GpuType)(nil),               // 19: berth.v1.GpuType
-	(*Ingress)(nil),               // 20: berth.v1.Ingress
-	(*CellStatus)(nil),            // 21: berth.v1.CellStatus
-	(*SecretVersion)(nil),         // 22: berth.v1.SecretVersion
+	(*RolloutStatus)(nil),         // 19: berth.v1.RolloutStatus
+	(*GpuType)(nil),               // 20: berth.v1.GpuType
+	(*Ingress)(nil),               // 21: berth.v1.Ingress
+	(*CellStatus)(nil),            // 22: berth.v1.CellStatus
+	(*SecretVersion)(nil),         // 23: berth.v1.SecretVersion
 }
 var file_berth_v1_deployment_proto_depIdxs = []int32{
 	11, // 0: berth.v1.Deployment.labels:type_name -> berth.v1.Deployment.LabelsEntry
@@ -1646,40 +1699,44 @@ var file_berth_v1_deployment_proto_depIdxs = []int32{
 	18, // 3: berth.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
 	18, // 4: berth.v1.Deployment.update_time:type_name -> google.protobuf.Timestamp
 	17, // 5: berth.v1.Deployment.overrides:type_name -> berth.v1.Spec
-	3,  // 6: berth.v1.DeploymentStatus.conditions:type_name -> berth.v1.Condition
-	18, // 7: berth.v1.DeploymentStatus.next_run_time:type_name -> google.protobuf.Timestamp
-	2,  // 8: berth.v1.DeploymentStatus.traffic:type_name -> berth.v1.TrafficStatus
-	18, // 9: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
-	17, // 10: berth.v1.Revision.spec:type_name -> berth.v1.Spec
-	12, // 11: berth.v1.Revision.labels:type_name -> berth.v1.Revision.LabelsEntry
-	19, // 12: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
-	18, // 13: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	13, // 14: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
-	17, // 15: berth.v1.Revision.written_spec:type_name -> berth.v1.Spec
-	17, // 16: berth.v1.Revision.written_overrides:type_name -> berth.v1.Spec
-	19, // 17: berth.v1.Revision.driver_gpu_type:type_name -> berth.v1.GpuType
-	20, // 18: berth.v1.Revision.ingress:type_name -> berth.v1.Ingress
-	4,  // 19: berth.v1.Revision.traffic_revisions:type_name -> berth.v1.Revision
-	14, // 20: berth.v1.Revision.image_digests:type_name -> berth.v1.Revision.ImageDigestsEntry
-	6,  // 21: berth.v1.Run.status:type_name -> berth.v1.RunStatus
-	18, // 22: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	15, // 23: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
-	16, // 24: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
-	18, // 25: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
-	18, // 26: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
-	18, // 27: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
-	18, // 28: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	9,  // 29: berth.v1.Pod.usage:type_name -> berth.v1.PodUsage
-	21, // 30: berth.v1.Pod.cell:type_name -> berth.v1.CellStatus
-	18, // 31: berth.v1.PodUsage.time:type_name -> google.protobuf.Timestamp
-	18, // 32: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
-	22, // 33: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	22, // 34: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	18, // 6: berth.v1.Deployment.expire_time:type_name -> google.protobuf.Timestamp
+	3,  // 7: berth.v1.DeploymentStatus.conditions:type_name -> berth.v1.Condition
+	18, // 8: berth.v1.DeploymentStatus.next_run_time:type_name -> google.protobuf.Timestamp
+	2,  // 9: berth.v1.DeploymentStatus.traffic:type_name -> berth.v1.TrafficStatus
+	19, // 10: berth.v1.DeploymentStatus.rollout:type_name -> berth.v1.RolloutStatus
+	18, // 11: berth.v1.Condition.transition_time:type_name -> google.protobuf.Timestamp
+	17, // 12: berth.v1.Revision.spec:type_name -> berth.v1.Spec
+	12, // 13: berth.v1.Revision.labels:type_name -> berth.v1.Revision.LabelsEntry
+	20, // 14: berth.v1.Revision.gpu_type:type_name -> berth.v1.GpuType
+	18, // 15: berth.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	13, // 16: berth.v1.Revision.secrets:type_name -> berth.v1.Revision.SecretsEntry
+	17, // 17: berth.v1.Revision.written_spec:type_name -> berth.v1.Spec
+	17, // 18: berth.v1.Revision.written_overrides:type_name -> berth.v1.Spec
+	20, // 19: berth.v1.Revision.driver_gpu_type:type_name -> berth.v1.GpuType
+	21, // 20: berth.v1.Revision.ingress:type_name -> berth.v1.Ingress
+	4,  // 21: berth.v1.Revision.traffic_revisions:type_name -> berth.v1.Revision
+	14, // 22: berth.v1.Revision.image_digests:type_name -> berth.v1.Revision.ImageDigestsEntry
+	4,  // 23: berth.v1.Revision.baseline:type_name -> berth.v1.Revision
+	19, // 24: berth.v1.Revision.rollout:type_name -> berth.v1.RolloutStatus
+	6,  // 25: berth.v1.Run.status:type_name -> berth.v1.RunStatus
+	18, // 26: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	15, // 27: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
+	16, // 28: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
+	18, // 29: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
+	18, // 30: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
+	18, // 31: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
+	18, // 32: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
+	9,  // 33: berth.v1.Pod.usage:type_name -> berth.v1.PodUsage
+	22, // 34: berth.v1.Pod.cell:type_name -> berth.v1.CellStatus
+	18, // 35: berth.v1.PodUsage.time:type_name -> google.protobuf.Timestamp
+	18, // 36: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
+	23, // 37: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	23, // 38: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_proto_init() }
@@ -1689,6 +1746,7 @@ func file_berth_v1_deployment_proto_init() {
 	}
 	file_berth_v1_cell_proto_init()
 	file_berth_v1_environment_proto_init()
+	file_berth_v1_guard_proto_init()
 	file_berth_v1_rules_proto_init()
 	file_berth_v1_secret_proto_init()
 	file_berth_v1_spec_proto_init()

@@ -58,7 +58,13 @@ type Environment struct {
 	// What places the pods: `kubernetes` (the default), or `berth` for the
 	// scheduler of berth-capacity, which has gangs, fair shares and shared GPUs.
 	// A change reaches a deployment when it is next applied.
-	Scheduler     string `protobuf:"bytes,15,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	Scheduler string `protobuf:"bytes,15,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	// For choosing among environments, as a run that may go to any does.
+	Labels map[string]string `protobuf:"bytes,16,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For the gates of guarded rollouts. Only Berth's admins get its `url`.
+	Prometheus *Prometheus `protobuf:"bytes,17,opt,name=prometheus,proto3" json:"prometheus,omitempty"`
+	// For the costs in plans and in usage.
+	Prices        *Prices `protobuf:"bytes,18,opt,name=prices,proto3" json:"prices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -196,6 +202,27 @@ func (x *Environment) GetScheduler() string {
 		return x.Scheduler
 	}
 	return ""
+}
+
+func (x *Environment) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Environment) GetPrometheus() *Prometheus {
+	if x != nil {
+		return x.Prometheus
+	}
+	return nil
+}
+
+func (x *Environment) GetPrices() *Prices {
+	if x != nil {
+		return x.Prices
+	}
+	return nil
 }
 
 // The way to a cluster: a kubeconfig, a server with a token or credential
@@ -1806,7 +1833,7 @@ var File_berth_v1_environment_proto protoreflect.FileDescriptor
 
 const file_berth_v1_environment_proto_rawDesc = "" +
 	"\n" +
-	"\x1aberth/v1/environment.proto\x12\bberth.v1\x1a\x17berth/v1/capacity.proto\x1a\x12berth/v1/pod.proto\x1a\x16berth/v1/restore.proto\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\t\n" +
+	"\x1aberth/v1/environment.proto\x12\bberth.v1\x1a\x17berth/v1/capacity.proto\x1a\x14berth/v1/guard.proto\x1a\x12berth/v1/pod.proto\x1a\x15berth/v1/prices.proto\x1a\x16berth/v1/restore.proto\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x90\v\n" +
 	"\vEnvironment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12*\n" +
 	"\vdescription\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x125\n" +
@@ -1828,10 +1855,18 @@ const file_berth_v1_environment_proto_rawDesc = "" +
 	"kubernetesR\x0eserviceRuntime\x12(\n" +
 	"\x06policy\x18\x0e \x01(\v2\x10.berth.v1.PolicyR\x06policy\x129\n" +
 	"\tscheduler\x18\x0f \x01(\tB\x1b\xbaH\x18\xd8\x01\x01r\x13R\n" +
-	"kubernetesR\x05berthR\tscheduler\x1aN\n" +
+	"kubernetesR\x05berthR\tscheduler\x12U\n" +
+	"\x06labels\x18\x10 \x03(\v2!.berth.v1.Environment.LabelsEntryB\x1a\xbaH\x17\x9a\x01\x14\x10@\"\br\x06\xf8\xd5\"\x01\x10\x01*\x06r\x04\x80\xd6\"\x01R\x06labels\x124\n" +
+	"\n" +
+	"prometheus\x18\x11 \x01(\v2\x14.berth.v1.PrometheusR\n" +
+	"prometheus\x12(\n" +
+	"\x06prices\x18\x12 \x01(\v2\x10.berth.v1.PricesR\x06prices\x1aN\n" +
 	"\rGpuTypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12'\n" +
-	"\x05value\x18\x02 \x01(\v2\x11.berth.v1.GpuTypeR\x05value:\x028\x01\"\xa4\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x11.berth.v1.GpuTypeR\x05value:\x028\x01\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa4\x03\n" +
 	"\x11ClusterConnection\x120\n" +
 	"\n" +
 	"kubeconfig\x18\x01 \x01(\tB\x10\xe2A\x01\x04\xbaH\x06r\x04(\x80\x80 \x80\x01\x01R\n" +
@@ -1988,7 +2023,7 @@ func file_berth_v1_environment_proto_rawDescGZIP() []byte {
 	return file_berth_v1_environment_proto_rawDescData
 }
 
-var file_berth_v1_environment_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_berth_v1_environment_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_berth_v1_environment_proto_goTypes = []any{
 	(*Environment)(nil),               // 0: berth.v1.Environment
 	(*ClusterConnection)(nil),         // 1: berth.v1.ClusterConnection
@@ -2015,15 +2050,18 @@ var file_berth_v1_environment_proto_goTypes = []any{
 	(*ResumeEnvironmentRequest)(nil),  // 22: berth.v1.ResumeEnvironmentRequest
 	(*ResumeEnvironmentResponse)(nil), // 23: berth.v1.ResumeEnvironmentResponse
 	nil,                               // 24: berth.v1.Environment.GpuTypesEntry
-	nil,                               // 25: berth.v1.Ingress.AnnotationsEntry
-	nil,                               // 26: berth.v1.GpuType.NodeSelectorEntry
-	nil,                               // 27: berth.v1.Capabilities.ExtendedResourcesEntry
-	(*timestamppb.Timestamp)(nil),     // 28: google.protobuf.Timestamp
-	(*Resources)(nil),                 // 29: berth.v1.Resources
-	(*Toleration)(nil),                // 30: berth.v1.Toleration
-	(*Difference)(nil),                // 31: berth.v1.Difference
-	(*Capacity)(nil),                  // 32: berth.v1.Capacity
-	(*emptypb.Empty)(nil),             // 33: google.protobuf.Empty
+	nil,                               // 25: berth.v1.Environment.LabelsEntry
+	nil,                               // 26: berth.v1.Ingress.AnnotationsEntry
+	nil,                               // 27: berth.v1.GpuType.NodeSelectorEntry
+	nil,                               // 28: berth.v1.Capabilities.ExtendedResourcesEntry
+	(*timestamppb.Timestamp)(nil),     // 29: google.protobuf.Timestamp
+	(*Prometheus)(nil),                // 30: berth.v1.Prometheus
+	(*Prices)(nil),                    // 31: berth.v1.Prices
+	(*Resources)(nil),                 // 32: berth.v1.Resources
+	(*Toleration)(nil),                // 33: berth.v1.Toleration
+	(*Difference)(nil),                // 34: berth.v1.Difference
+	(*Capacity)(nil),                  // 35: berth.v1.Capacity
+	(*emptypb.Empty)(nil),             // 36: google.protobuf.Empty
 }
 var file_berth_v1_environment_proto_depIdxs = []int32{
 	1,  // 0: berth.v1.Environment.cluster:type_name -> berth.v1.ClusterConnection
@@ -2032,51 +2070,54 @@ var file_berth_v1_environment_proto_depIdxs = []int32{
 	4,  // 3: berth.v1.Environment.limits:type_name -> berth.v1.Limits
 	24, // 4: berth.v1.Environment.gpu_types:type_name -> berth.v1.Environment.GpuTypesEntry
 	8,  // 5: berth.v1.Environment.status:type_name -> berth.v1.EnvironmentStatus
-	28, // 6: berth.v1.Environment.create_time:type_name -> google.protobuf.Timestamp
-	28, // 7: berth.v1.Environment.update_time:type_name -> google.protobuf.Timestamp
+	29, // 6: berth.v1.Environment.create_time:type_name -> google.protobuf.Timestamp
+	29, // 7: berth.v1.Environment.update_time:type_name -> google.protobuf.Timestamp
 	5,  // 8: berth.v1.Environment.policy:type_name -> berth.v1.Policy
-	25, // 9: berth.v1.Ingress.annotations:type_name -> berth.v1.Ingress.AnnotationsEntry
-	29, // 10: berth.v1.Defaults.resources:type_name -> berth.v1.Resources
-	6,  // 11: berth.v1.Policy.registries:type_name -> berth.v1.AllowList
-	6,  // 12: berth.v1.Policy.service_accounts:type_name -> berth.v1.AllowList
-	6,  // 13: berth.v1.Policy.identities:type_name -> berth.v1.AllowList
-	6,  // 14: berth.v1.Policy.priority_classes:type_name -> berth.v1.AllowList
-	6,  // 15: berth.v1.Policy.tolerations:type_name -> berth.v1.AllowList
-	6,  // 16: berth.v1.Policy.hosts:type_name -> berth.v1.AllowList
-	6,  // 17: berth.v1.Policy.gateways:type_name -> berth.v1.AllowList
-	6,  // 18: berth.v1.Policy.spark_settings:type_name -> berth.v1.AllowList
-	26, // 19: berth.v1.GpuType.node_selector:type_name -> berth.v1.GpuType.NodeSelectorEntry
-	30, // 20: berth.v1.GpuType.tolerations:type_name -> berth.v1.Toleration
-	28, // 21: berth.v1.EnvironmentStatus.transition_time:type_name -> google.protobuf.Timestamp
-	9,  // 22: berth.v1.EnvironmentStatus.capabilities:type_name -> berth.v1.Capabilities
-	11, // 23: berth.v1.Capabilities.knative:type_name -> berth.v1.KnativeCapabilities
-	12, // 24: berth.v1.Capabilities.storage_classes:type_name -> berth.v1.StorageClass
-	27, // 25: berth.v1.Capabilities.extended_resources:type_name -> berth.v1.Capabilities.ExtendedResourcesEntry
-	10, // 26: berth.v1.Capabilities.spark:type_name -> berth.v1.SparkCapabilities
-	17, // 27: berth.v1.CheckEnvironmentResponse.checks:type_name -> berth.v1.EnvironmentCheck
-	0,  // 28: berth.v1.ListEnvironmentsResponse.environments:type_name -> berth.v1.Environment
-	0,  // 29: berth.v1.PutEnvironmentRequest.environment:type_name -> berth.v1.Environment
-	31, // 30: berth.v1.ResumeEnvironmentResponse.differences:type_name -> berth.v1.Difference
-	7,  // 31: berth.v1.Environment.GpuTypesEntry.value:type_name -> berth.v1.GpuType
-	13, // 32: berth.v1.EnvironmentService.GetEnvironment:input_type -> berth.v1.GetEnvironmentRequest
-	18, // 33: berth.v1.EnvironmentService.ListEnvironments:input_type -> berth.v1.ListEnvironmentsRequest
-	14, // 34: berth.v1.EnvironmentService.CheckEnvironment:input_type -> berth.v1.CheckEnvironmentRequest
-	15, // 35: berth.v1.EnvironmentService.GetCapacity:input_type -> berth.v1.GetCapacityRequest
-	20, // 36: berth.v1.EnvironmentService.PutEnvironment:input_type -> berth.v1.PutEnvironmentRequest
-	22, // 37: berth.v1.EnvironmentService.ResumeEnvironment:input_type -> berth.v1.ResumeEnvironmentRequest
-	21, // 38: berth.v1.EnvironmentService.DeleteEnvironment:input_type -> berth.v1.DeleteEnvironmentRequest
-	0,  // 39: berth.v1.EnvironmentService.GetEnvironment:output_type -> berth.v1.Environment
-	19, // 40: berth.v1.EnvironmentService.ListEnvironments:output_type -> berth.v1.ListEnvironmentsResponse
-	16, // 41: berth.v1.EnvironmentService.CheckEnvironment:output_type -> berth.v1.CheckEnvironmentResponse
-	32, // 42: berth.v1.EnvironmentService.GetCapacity:output_type -> berth.v1.Capacity
-	0,  // 43: berth.v1.EnvironmentService.PutEnvironment:output_type -> berth.v1.Environment
-	23, // 44: berth.v1.EnvironmentService.ResumeEnvironment:output_type -> berth.v1.ResumeEnvironmentResponse
-	33, // 45: berth.v1.EnvironmentService.DeleteEnvironment:output_type -> google.protobuf.Empty
-	39, // [39:46] is the sub-list for method output_type
-	32, // [32:39] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	25, // 9: berth.v1.Environment.labels:type_name -> berth.v1.Environment.LabelsEntry
+	30, // 10: berth.v1.Environment.prometheus:type_name -> berth.v1.Prometheus
+	31, // 11: berth.v1.Environment.prices:type_name -> berth.v1.Prices
+	26, // 12: berth.v1.Ingress.annotations:type_name -> berth.v1.Ingress.AnnotationsEntry
+	32, // 13: berth.v1.Defaults.resources:type_name -> berth.v1.Resources
+	6,  // 14: berth.v1.Policy.registries:type_name -> berth.v1.AllowList
+	6,  // 15: berth.v1.Policy.service_accounts:type_name -> berth.v1.AllowList
+	6,  // 16: berth.v1.Policy.identities:type_name -> berth.v1.AllowList
+	6,  // 17: berth.v1.Policy.priority_classes:type_name -> berth.v1.AllowList
+	6,  // 18: berth.v1.Policy.tolerations:type_name -> berth.v1.AllowList
+	6,  // 19: berth.v1.Policy.hosts:type_name -> berth.v1.AllowList
+	6,  // 20: berth.v1.Policy.gateways:type_name -> berth.v1.AllowList
+	6,  // 21: berth.v1.Policy.spark_settings:type_name -> berth.v1.AllowList
+	27, // 22: berth.v1.GpuType.node_selector:type_name -> berth.v1.GpuType.NodeSelectorEntry
+	33, // 23: berth.v1.GpuType.tolerations:type_name -> berth.v1.Toleration
+	29, // 24: berth.v1.EnvironmentStatus.transition_time:type_name -> google.protobuf.Timestamp
+	9,  // 25: berth.v1.EnvironmentStatus.capabilities:type_name -> berth.v1.Capabilities
+	11, // 26: berth.v1.Capabilities.knative:type_name -> berth.v1.KnativeCapabilities
+	12, // 27: berth.v1.Capabilities.storage_classes:type_name -> berth.v1.StorageClass
+	28, // 28: berth.v1.Capabilities.extended_resources:type_name -> berth.v1.Capabilities.ExtendedResourcesEntry
+	10, // 29: berth.v1.Capabilities.spark:type_name -> berth.v1.SparkCapabilities
+	17, // 30: berth.v1.CheckEnvironmentResponse.checks:type_name -> berth.v1.EnvironmentCheck
+	0,  // 31: berth.v1.ListEnvironmentsResponse.environments:type_name -> berth.v1.Environment
+	0,  // 32: berth.v1.PutEnvironmentRequest.environment:type_name -> berth.v1.Environment
+	34, // 33: berth.v1.ResumeEnvironmentResponse.differences:type_name -> berth.v1.Difference
+	7,  // 34: berth.v1.Environment.GpuTypesEntry.value:type_name -> berth.v1.GpuType
+	13, // 35: berth.v1.EnvironmentService.GetEnvironment:input_type -> berth.v1.GetEnvironmentRequest
+	18, // 36: berth.v1.EnvironmentService.ListEnvironments:input_type -> berth.v1.ListEnvironmentsRequest
+	14, // 37: berth.v1.EnvironmentService.CheckEnvironment:input_type -> berth.v1.CheckEnvironmentRequest
+	15, // 38: berth.v1.EnvironmentService.GetCapacity:input_type -> berth.v1.GetCapacityRequest
+	20, // 39: berth.v1.EnvironmentService.PutEnvironment:input_type -> berth.v1.PutEnvironmentRequest
+	22, // 40: berth.v1.EnvironmentService.ResumeEnvironment:input_type -> berth.v1.ResumeEnvironmentRequest
+	21, // 41: berth.v1.EnvironmentService.DeleteEnvironment:input_type -> berth.v1.DeleteEnvironmentRequest
+	0,  // 42: berth.v1.EnvironmentService.GetEnvironment:output_type -> berth.v1.Environment
+	19, // 43: berth.v1.EnvironmentService.ListEnvironments:output_type -> berth.v1.ListEnvironmentsResponse
+	16, // 44: berth.v1.EnvironmentService.CheckEnvironment:output_type -> berth.v1.CheckEnvironmentResponse
+	35, // 45: berth.v1.EnvironmentService.GetCapacity:output_type -> berth.v1.Capacity
+	0,  // 46: berth.v1.EnvironmentService.PutEnvironment:output_type -> berth.v1.Environment
+	23, // 47: berth.v1.EnvironmentService.ResumeEnvironment:output_type -> berth.v1.ResumeEnvironmentResponse
+	36, // 48: berth.v1.EnvironmentService.DeleteEnvironment:output_type -> google.protobuf.Empty
+	42, // [42:49] is the sub-list for method output_type
+	35, // [35:42] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_environment_proto_init() }
@@ -2085,7 +2126,9 @@ func file_berth_v1_environment_proto_init() {
 		return
 	}
 	file_berth_v1_capacity_proto_init()
+	file_berth_v1_guard_proto_init()
 	file_berth_v1_pod_proto_init()
+	file_berth_v1_prices_proto_init()
 	file_berth_v1_restore_proto_init()
 	file_berth_v1_rules_proto_init()
 	file_berth_v1_environment_proto_msgTypes[4].OneofWrappers = []any{}
@@ -2095,7 +2138,7 @@ func file_berth_v1_environment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_environment_proto_rawDesc), len(file_berth_v1_environment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -434,7 +434,9 @@ type Rollout struct {
 	// `surge`, a service's default, starts the new pods before it stops the old.
 	// `rolling`, a stateful deployment's default, replaces one replica at a time.
 	// `recreate` stops all the old pods first: it needs no spare GPU, and nothing serves meanwhile.
-	Strategy      string `protobuf:"bytes,1,opt,name=strategy,proto3" json:"strategy,omitempty"`
+	Strategy string `protobuf:"bytes,1,opt,name=strategy,proto3" json:"strategy,omitempty"`
+	// Makes an update go step by step, and undo itself if it turns out bad. `guard: {}` is enough.
+	Guard         *Guard `protobuf:"bytes,2,opt,name=guard,proto3" json:"guard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +476,13 @@ func (x *Rollout) GetStrategy() string {
 		return x.Strategy
 	}
 	return ""
+}
+
+func (x *Rollout) GetGuard() *Guard {
+	if x != nil {
+		return x.Guard
+	}
+	return nil
 }
 
 // How many pods a drain of nodes may take at once, by exactly one of the fields.
@@ -684,7 +693,7 @@ var File_berth_v1_serving_proto protoreflect.FileDescriptor
 
 const file_berth_v1_serving_proto_rawDesc = "" +
 	"\n" +
-	"\x16berth/v1/serving.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\x9f\x06\n" +
+	"\x16berth/v1/serving.proto\x12\bberth.v1\x1a\x14berth/v1/guard.proto\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\x9f\x06\n" +
 	"\aService\x12$\n" +
 	"\x04port\x18\x01 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xff\xff\x03(\x01H\x00R\x04port\x88\x01\x01\x120\n" +
 	"\bprotocol\x18\x02 \x01(\tB\x14\xbaH\x11\xd8\x01\x01r\fR\x04httpR\x04grpcR\bprotocol\x12?\n" +
@@ -732,9 +741,10 @@ const file_berth_v1_serving_proto_rawDesc = "" +
 	"\rTrafficTarget\x12#\n" +
 	"\brevision\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\brevision\x12#\n" +
 	"\apercent\x18\x02 \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x00R\apercent\x12\x1e\n" +
-	"\x03tag\x18\x03 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\xc8\xd5\"\x01R\x03tag\"I\n" +
+	"\x03tag\x18\x03 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\xc8\xd5\"\x01R\x03tag\"p\n" +
 	"\aRollout\x12>\n" +
-	"\bstrategy\x18\x01 \x01(\tB\"\xbaH\x1f\xd8\x01\x01r\x1aR\x05surgeR\arollingR\brecreateR\bstrategy\"\x8e\x02\n" +
+	"\bstrategy\x18\x01 \x01(\tB\"\xbaH\x1f\xd8\x01\x01r\x1aR\x05surgeR\arollingR\brecreateR\bstrategy\x12%\n" +
+	"\x05guard\x18\x02 \x01(\v2\x0f.berth.v1.GuardR\x05guard\"\x8e\x02\n" +
 	"\x10DisruptionBudget\x122\n" +
 	"\x0fmax_unavailable\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc0\xd6\"\x01R\x0emaxUnavailable\x12.\n" +
 	"\rmin_available\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc0\xd6\"\x01R\fminAvailable:\x95\x01\xbaH\x91\x01\x1a\x8e\x01\n" +
@@ -778,17 +788,19 @@ var file_berth_v1_serving_proto_goTypes = []any{
 	(*DisruptionBudget)(nil), // 6: berth.v1.DisruptionBudget
 	(*Route)(nil),            // 7: berth.v1.Route
 	(*RouteBackend)(nil),     // 8: berth.v1.RouteBackend
+	(*Guard)(nil),            // 9: berth.v1.Guard
 }
 var file_berth_v1_serving_proto_depIdxs = []int32{
 	1, // 0: berth.v1.Service.autoscaling:type_name -> berth.v1.Autoscaling
 	4, // 1: berth.v1.Service.traffic:type_name -> berth.v1.TrafficTarget
 	3, // 2: berth.v1.Stateful.ports:type_name -> berth.v1.Port
-	8, // 3: berth.v1.Route.backends:type_name -> berth.v1.RouteBackend
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	9, // 3: berth.v1.Rollout.guard:type_name -> berth.v1.Guard
+	8, // 4: berth.v1.Route.backends:type_name -> berth.v1.RouteBackend
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_serving_proto_init() }
@@ -796,6 +808,7 @@ func file_berth_v1_serving_proto_init() {
 	if File_berth_v1_serving_proto != nil {
 		return
 	}
+	file_berth_v1_guard_proto_init()
 	file_berth_v1_rules_proto_init()
 	file_berth_v1_serving_proto_msgTypes[0].OneofWrappers = []any{}
 	file_berth_v1_serving_proto_msgTypes[1].OneofWrappers = []any{}

@@ -112,6 +112,10 @@ const (
 	ReasonClusterError       = "cluster_error"
 	ReasonEnvironmentPaused  = "environment_paused"
 	ReasonKept               = "kept"
+	ReasonGateFailed         = "gate_failed"
+	ReasonNoData             = "no_data"
+	ReasonAborted            = "aborted"
+	ReasonExpired            = "expired"
 )
 
 // The types of a deployment's conditions.
@@ -132,6 +136,8 @@ const (
 	EventResumed         = "resumed"
 	EventDriftFound      = "drift_found"
 	EventDriftRepaired   = "drift_repaired"
+	EventRollout         = "rollout"
+	EventExpired         = "expired"
 	EventDeleted         = "deleted"
 )
 

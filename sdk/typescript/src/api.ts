@@ -236,6 +236,31 @@ export class API {
     return this.#transport.send({ verb: "DELETE", path: "/v1/projects/{name}" }, request, options);
   }
 
+  /** Keeps a rollout at its step. A gate that fails still rolls it back. Repeating the call changes nothing. */
+  pauseRollout(request: models.PauseRolloutRequest, options?: CallOptions): Promise<models.Deployment> {
+    return this.#transport.send({ verb: "POST", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:pause", body: "*" }, request, options);
+  }
+
+  /** Lets a paused rollout go on. Repeating the call changes nothing. */
+  resumeRollout(request: models.ResumeRolloutRequest, options?: CallOptions): Promise<models.Deployment> {
+    return this.#transport.send({ verb: "POST", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:resume", body: "*" }, request, options);
+  }
+
+  /** Lets a rollout that awaits approval go on, if its gates still pass. */
+  approveRollout(request: models.ApproveRolloutRequest, options?: CallOptions): Promise<models.Deployment> {
+    return this.#transport.send({ verb: "POST", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:approve", body: "*" }, request, options);
+  }
+
+  /** Rolls a rollout back. Repeating the call changes nothing. */
+  abortRollout(request: models.AbortRolloutRequest, options?: CallOptions): Promise<models.Deployment> {
+    return this.#transport.send({ verb: "POST", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:abort", body: "*" }, request, options);
+  }
+
+  /** Starts a rollout that was rolled back again, as a new revision of the same spec. */
+  retryRollout(request: models.RetryRolloutRequest, options?: CallOptions): Promise<models.Deployment> {
+    return this.#transport.send({ verb: "POST", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:retry", body: "*" }, request, options);
+  }
+
   /** Returns a secret, without its values. */
   getSecret(request: models.GetSecretRequest, options?: CallOptions): Promise<models.Secret> {
     return this.#transport.send({ verb: "GET", path: "/v1/projects/{project}/environments/{environment}/secrets/{name}" }, request, options);

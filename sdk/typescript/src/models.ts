@@ -415,6 +415,10 @@ export interface Deployment {
   kept: boolean;
   /** The tool that holds its source, such as `terraform`. Other clients warn before they change it. A PUT that leaves this out keeps it, and an empty text clears it. */
   managed_by?: string;
+  /** Stops it, and cancels its runs, this long after it was last changed or started. A promotion leaves it as it is. Default: never. */
+  expire_after: string;
+  /** When `expire_after` ends. It stays set on a deployment that has expired, until that is started. */
+  expire_time?: string;
 }
 
 /** What can be set of a {@link Deployment}. */
@@ -435,6 +439,8 @@ export interface DeploymentInput {
   overrides?: SpecInput;
   /** The tool that holds its source, such as `terraform`. Other clients warn before they change it. A PUT that leaves this out keeps it, and an empty text clears it. */
   managed_by?: string;
+  /** Stops it, and cancels its runs, this long after it was last changed or started. A promotion leaves it as it is. Default: never. */
+  expire_after?: string;
 }
 
 /** How a deployment is doing. */
@@ -472,6 +478,8 @@ export interface DeploymentStatus {
   drift: string[];
   /** The init container or sidecar that `reason` is about, if it is not the main container. */
   container: string;
+  /** The guarded update of the newest revision, if it has had one. */
+  rollout?: RolloutStatus;
 }
 
 /** What can be set of a {@link DeploymentStatus}. */
@@ -509,6 +517,8 @@ export interface DeploymentStatusInput {
   drift?: string[];
   /** The init container or sidecar that `reason` is about, if it is not the main container. */
   container?: string;
+  /** The guarded update of the newest revision, if it has had one. */
+  rollout?: RolloutStatusInput;
 }
 
 /** Something that has happened in a cluster, or may have, since the database's backup. */
@@ -600,6 +610,12 @@ export interface Environment {
   policy?: Policy;
   /** What places the pods: `kubernetes` (the default), or `berth` for the scheduler of berth-capacity, which has gangs, fair shares and shared GPUs. A change reaches a deployment when it is next applied. */
   scheduler: string;
+  /** For choosing among environments, as a run that may go to any does. */
+  labels: Record<string, string>;
+  /** For the gates of guarded rollouts. Only Berth's admins get its `url`. */
+  prometheus?: Prometheus;
+  /** For the costs in plans and in usage. */
+  prices?: Prices;
 }
 
 /** What can be set of a {@link Environment}. */
@@ -628,6 +644,12 @@ export interface EnvironmentInput {
   policy?: PolicyInput;
   /** What places the pods: `kubernetes` (the default), or `berth` for the scheduler of berth-capacity, which has gangs, fair shares and shared GPUs. A change reaches a deployment when it is next applied. */
   scheduler?: string;
+  /** For choosing among environments, as a run that may go to any does. */
+  labels?: Record<string, string>;
+  /** For the gates of guarded rollouts. Only Berth's admins get its `url`. */
+  prometheus?: PrometheusInput;
+  /** For the costs in plans and in usage. */
+  prices?: PricesInput;
 }
 
 /** One finding about an environment's cluster. */
@@ -684,7 +706,7 @@ export interface EnvironmentStatusInput {
 
 /** An entry in a deployment's timeline. */
 export interface Event {
-  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, or the phase that was entered. */
+  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
   type: string;
   /** As in the status. */
   reason: string;
@@ -698,7 +720,7 @@ export interface Event {
 
 /** What can be set of a {@link Event}. */
 export interface EventInput {
-  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, or the phase that was entered. */
+  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
   type?: string;
   /** As in the status. */
   reason?: string;
@@ -728,6 +750,64 @@ export interface FieldChangeInput {
   before?: string;
   /** Unset if it is removed. */
   after?: string;
+}
+
+/** A figure that the new revision has to keep within bounds. */
+export interface Gate {
+  /** Without a `query`, it names one of the environment's, such as `error_rate`. */
+  name: string;
+  /** PromQL, in which `$pods`, `$namespace`, `$deployment`, `$revision` and `$window` are filled in. */
+  query: string;
+  /** The least that passes. */
+  min?: number;
+  /** The most that passes. */
+  max?: number;
+  /** Checks out of bounds, in a row, that roll the update back. Default: 2. */
+  failure_threshold?: number;
+}
+
+/** What can be set of a {@link Gate}. */
+export interface GateInput {
+  /** Without a `query`, it names one of the environment's, such as `error_rate`. */
+  name?: string;
+  /** PromQL, in which `$pods`, `$namespace`, `$deployment`, `$revision` and `$window` are filled in. */
+  query?: string;
+  /** The least that passes. */
+  min?: number;
+  /** The most that passes. */
+  max?: number;
+  /** Checks out of bounds, in a row, that roll the update back. Default: 2. */
+  failure_threshold?: number;
+}
+
+/** What a check found of one gate. */
+export interface GateStatus {
+  name: string;
+  /** `passed`, `failed` or `no_data`. */
+  result: string;
+  /** Of several series, the one that is furthest out of bounds, or nearest to them. Unset without a finite figure. */
+  value?: number;
+  /** The figure and its bound, or why there is none. */
+  message: string;
+  /** Checks out of bounds since the last that passed. */
+  failures: number;
+  /** As it was sent. */
+  query: string;
+}
+
+/** What can be set of a {@link GateStatus}. */
+export interface GateStatusInput {
+  name?: string;
+  /** `passed`, `failed` or `no_data`. */
+  result?: string;
+  /** Of several series, the one that is furthest out of bounds, or nearest to them. Unset without a finite figure. */
+  value?: number;
+  /** The figure and its bound, or why there is none. */
+  message?: string;
+  /** Checks out of bounds since the last that passed. */
+  failures?: number;
+  /** As it was sent. */
+  query?: string;
 }
 
 /** How to ask this cluster for one model of GPU. */
@@ -772,6 +852,42 @@ export interface GrantInput {
   environment?: string;
   /** `viewer`, `deployer` or `admin`. */
   role?: string;
+}
+
+/** Takes an update through steps, and rolls it back if its pods are not ready, restart, or fail a gate. A stateful deployment has a step for each replica. */
+export interface Guard {
+  /** A service's percentages of the requests, rising. A last step of 100 is added. Default: 10 and 50. */
+  steps: number[];
+  /** How long each step is watched. Default: 5m. */
+  step_duration: string;
+  /** Queries to the environment's Prometheus, all of which must pass at the end of each step. */
+  gates: Gate[];
+  /** Restarts of the new pods' containers, all together, that are let pass. Default: 0. */
+  max_restarts?: number;
+  /** Where it waits for `berth rollout approve`: `none` (the default), after the `first_step`, or after `each_step` but the last. */
+  approval: string;
+  /** How long a step that is over waits for its gates to pass, as when one has no data, before it is rolled back. Default: 10m. */
+  gate_deadline: string;
+  /** The time between two checks of the gates. Default: 15s. */
+  period: string;
+}
+
+/** What can be set of a {@link Guard}. */
+export interface GuardInput {
+  /** A service's percentages of the requests, rising. A last step of 100 is added. Default: 10 and 50. */
+  steps?: number[];
+  /** How long each step is watched. Default: 5m. */
+  step_duration?: string;
+  /** Queries to the environment's Prometheus, all of which must pass at the end of each step. */
+  gates?: GateInput[];
+  /** Restarts of the new pods' containers, all together, that are let pass. Default: 0. */
+  max_restarts?: number;
+  /** Where it waits for `berth rollout approve`: `none` (the default), after the `first_step`, or after `each_step` but the last. */
+  approval?: string;
+  /** How long a step that is over waits for its gates to pass, as when one has no data, before it is rolled back. Default: 10m. */
+  gate_deadline?: string;
+  /** The time between two checks of the gates. Default: 15s. */
+  period?: string;
 }
 
 /** Who the pods are to Kubernetes and to a cloud. With a cloud's identity, Berth creates a service account of the deployment's name, for the cloud to trust. */
@@ -1463,6 +1579,18 @@ export interface PortInput {
   protocol?: string;
 }
 
+/** What the nodes cost that berth-capacity has no price for. */
+export interface Prices {
+  /** `aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types. */
+  cloud: string;
+}
+
+/** What can be set of a {@link Prices}. */
+export interface PricesInput {
+  /** `aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types. */
+  cloud?: string;
+}
+
 /** One health check. Exactly one of `path`, `tcp`, `grpc` and `command` says how. */
 export interface Probe {
   /** Passes when an HTTP GET of this path answers 200 to 399. */
@@ -1553,6 +1681,28 @@ export interface ProjectInput {
   etag?: string;
   /** The most that it may use in each environment, by name. That of `-` holds in each one that is not named. */
   quotas?: Record<string, QuotaInput>;
+}
+
+/** What answers the queries of an environment's gates. */
+export interface Prometheus {
+  /** Its address as the Berth server reaches it, such as `http://prometheus.monitoring:9090`. */
+  url: string;
+  /** The queries that a gate may name. A change reaches a deployment when it is next applied. */
+  queries: Record<string, string>;
+  /** Refuses a gate with a query of its own, which could read other projects' figures. */
+  named_queries_only: boolean;
+}
+
+/** What can be set of a {@link Prometheus}. */
+export interface PrometheusInput {
+  /** Its address as the Berth server reaches it, such as `http://prometheus.monitoring:9090`. */
+  url?: string;
+  /** A bearer token for `url`. Left out, the stored one is kept while `url` stays the same. */
+  token?: string;
+  /** The queries that a gate may name. A change reaches a deployment when it is next applied. */
+  queries?: Record<string, string>;
+  /** Refuses a gate with a query of its own, which could read other projects' figures. */
+  named_queries_only?: boolean;
 }
 
 export interface PromoteDeploymentResponse {
@@ -1705,6 +1855,10 @@ export interface Revision {
   cause: string;
   /** The environment's `scheduler`, if that is not Kubernetes' own. */
   scheduler: string;
+  /** The revision that a guarded update replaces, and goes back to. */
+  baseline?: Revision;
+  /** How far that update has got, or how it ended. */
+  rollout?: RolloutStatus;
 }
 
 /** What can be set of a {@link Revision}. */
@@ -1744,18 +1898,86 @@ export interface RevisionInput {
   cause?: string;
   /** The environment's `scheduler`, if that is not Kubernetes' own. */
   scheduler?: string;
+  /** The revision that a guarded update replaces, and goes back to. */
+  baseline?: RevisionInput;
+  /** How far that update has got, or how it ended. */
+  rollout?: RolloutStatusInput;
 }
 
 /** How an update replaces the pods. */
 export interface Rollout {
   /** `surge`, a service's default, starts the new pods before it stops the old. `rolling`, a stateful deployment's default, replaces one replica at a time. `recreate` stops all the old pods first: it needs no spare GPU, and nothing serves meanwhile. */
   strategy?: string;
+  /** Makes an update go step by step, and undo itself if it turns out bad. `guard: {}` is enough. */
+  guard?: Guard;
 }
 
 /** What can be set of a {@link Rollout}. */
 export interface RolloutInput {
   /** `surge`, a service's default, starts the new pods before it stops the old. `rolling`, a stateful deployment's default, replaces one replica at a time. `recreate` stops all the old pods first: it needs no spare GPU, and nothing serves meanwhile. */
   strategy?: string;
+  /** Makes an update go step by step, and undo itself if it turns out bad. `guard: {}` is enough. */
+  guard?: GuardInput;
+}
+
+/** How far a guarded update has got. */
+export interface RolloutStatus {
+  /** `progressing`, `paused`, `awaiting_approval`, `succeeded`, `rolling_back` or `rolled_back`. Expect further values. */
+  phase: string;
+  /** Why it is rolled back: `gate_failed`, `no_data`, `aborted`, or what was wrong with its pods. */
+  reason: string;
+  /** The same for people. */
+  message: string;
+  /** The revision that it replaces, and goes back to. */
+  baseline_revision: number;
+  /** Counts from 1. For a stateful deployment it is how many replicas are new. */
+  step: number;
+  /** How many steps there are. */
+  steps: number;
+  /** The share of a service's requests that this step gives the new revision. */
+  percent: number;
+  /** When the step took effect. Unset until then. */
+  step_time?: string;
+  /** Whether this step has been approved. */
+  approved: boolean;
+  /** Restarts of the new pods' containers. */
+  restarts: number;
+  /** What the last check found. */
+  gates: GateStatus[];
+  /** When that was. */
+  check_time?: string;
+  /** Since when the step has been over with its gates not passed. `gate_deadline` counts from then. */
+  overdue_time?: string;
+}
+
+/** What can be set of a {@link RolloutStatus}. */
+export interface RolloutStatusInput {
+  /** `progressing`, `paused`, `awaiting_approval`, `succeeded`, `rolling_back` or `rolled_back`. Expect further values. */
+  phase?: string;
+  /** Why it is rolled back: `gate_failed`, `no_data`, `aborted`, or what was wrong with its pods. */
+  reason?: string;
+  /** The same for people. */
+  message?: string;
+  /** The revision that it replaces, and goes back to. */
+  baseline_revision?: number;
+  /** Counts from 1. For a stateful deployment it is how many replicas are new. */
+  step?: number;
+  /** How many steps there are. */
+  steps?: number;
+  /** The share of a service's requests that this step gives the new revision. */
+  percent?: number;
+  /** When the step took effect. Unset until then. */
+  step_time?: string;
+  /** Whether this step has been approved. */
+  approved?: boolean;
+  /** Restarts of the new pods' containers. */
+  restarts?: number;
+  /** What the last check found. */
+  gates?: GateStatusInput[];
+  /** When that was. */
+  check_time?: string;
+  /** Since when the step has been over with its gates not passed. `gate_deadline` counts from then. */
+  overdue_time?: string;
 }
 
 /** A host name on an Istio gateway that leads to this deployment, or to several. */
@@ -2973,6 +3195,46 @@ export interface PutProjectRequest {
 
 export interface DeleteProjectRequest {
   name: string;
+}
+
+export interface PauseRolloutRequest {
+  project?: string;
+  environment?: string;
+  name: string;
+  /** If set, the call succeeds only while the deployment is still at this version. */
+  etag?: string;
+}
+
+export interface ResumeRolloutRequest {
+  project?: string;
+  environment?: string;
+  name: string;
+  /** If set, the call succeeds only while the deployment is still at this version. */
+  etag?: string;
+}
+
+export interface ApproveRolloutRequest {
+  project?: string;
+  environment?: string;
+  name: string;
+  /** If set, the call succeeds only while the deployment is still at this version. */
+  etag?: string;
+}
+
+export interface AbortRolloutRequest {
+  project?: string;
+  environment?: string;
+  name: string;
+  /** If set, the call succeeds only while the deployment is still at this version. */
+  etag?: string;
+}
+
+export interface RetryRolloutRequest {
+  project?: string;
+  environment?: string;
+  name: string;
+  /** If set, the call succeeds only while the deployment is still at this version. */
+  etag?: string;
 }
 
 export interface GetSecretRequest {

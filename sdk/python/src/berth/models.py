@@ -476,6 +476,12 @@ class Deployment(Model):
     managed_by: Field[str | None] = Field(_model.scalar(None))
     """The tool that holds its source, such as `terraform`. Other clients warn before they change it. A PUT that leaves this out keeps it, and an empty text clears it."""
 
+    expire_after: Field[str] = Field(_model.scalar(str()))
+    """Stops it, and cancels its runs, this long after it was last changed or started. A promotion leaves it as it is. Default: never."""
+
+    expire_time: Field[datetime | None] = Field(_model.time)
+    """When `expire_after` ends. It stays set on a deployment that has expired, until that is started."""
+
 
 class DeploymentDict(TypedDict, total=False):
     """What can be set of a Deployment."""
@@ -488,6 +494,7 @@ class DeploymentDict(TypedDict, total=False):
     etag: str
     overrides: Spec | SpecDict
     managed_by: str
+    expire_after: str
 
 
 class DeploymentStatus(Model):
@@ -543,6 +550,9 @@ class DeploymentStatus(Model):
     container: Field[str] = Field(_model.scalar(str()))
     """The init container or sidecar that `reason` is about, if it is not the main container."""
 
+    rollout: Field[RolloutStatus | None] = Field(_model.message(lambda: RolloutStatus))
+    """The guarded update of the newest revision, if it has had one."""
+
 
 class DeploymentStatusDict(TypedDict, total=False):
     """What can be set of a DeploymentStatus."""
@@ -564,6 +574,7 @@ class DeploymentStatusDict(TypedDict, total=False):
     traffic: Sequence[TrafficStatus | TrafficStatusDict]
     drift: list[str]
     container: str
+    rollout: RolloutStatus | RolloutStatusDict
 
 
 class Difference(Model):
@@ -676,6 +687,15 @@ class Environment(Model):
     scheduler: Field[str] = Field(_model.scalar(str()))
     """What places the pods: `kubernetes` (the default), or `berth` for the scheduler of berth-capacity, which has gangs, fair shares and shared GPUs. A change reaches a deployment when it is next applied."""
 
+    labels: Field[dict[str, str]] = Field(_model.container(dict))
+    """For choosing among environments, as a run that may go to any does."""
+
+    prometheus: Field[Prometheus | None] = Field(_model.message(lambda: Prometheus))
+    """For the gates of guarded rollouts. Only Berth's admins get its `url`."""
+
+    prices: Field[Prices | None] = Field(_model.message(lambda: Prices))
+    """For the costs in plans and in usage."""
+
 
 class EnvironmentDict(TypedDict, total=False):
     """What can be set of a Environment."""
@@ -692,6 +712,9 @@ class EnvironmentDict(TypedDict, total=False):
     service_runtime: str
     policy: Policy | PolicyDict
     scheduler: str
+    labels: Mapping[str, str]
+    prometheus: Prometheus | PrometheusDict
+    prices: Prices | PricesDict
 
 
 class EnvironmentCheck(Model):
@@ -752,7 +775,7 @@ class Event(Model):
     """An entry in a deployment's timeline."""
 
     type: Field[str] = Field(_model.scalar(str()))
-    """`created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, or the phase that was entered."""
+    """`created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values."""
 
     reason: Field[str] = Field(_model.scalar(str()))
     """As in the status."""
@@ -800,6 +823,67 @@ class FieldChangeDict(TypedDict, total=False):
     after: str
 
 
+class Gate(Model):
+    """A figure that the new revision has to keep within bounds."""
+
+    name: Field[str] = Field(_model.scalar(str()))
+    """Without a `query`, it names one of the environment's, such as `error_rate`."""
+
+    query: Field[str] = Field(_model.scalar(str()))
+    """PromQL, in which `$pods`, `$namespace`, `$deployment`, `$revision` and `$window` are filled in."""
+
+    min: Field[float | None] = Field(_model.scalar(None))
+    """The least that passes."""
+
+    max: Field[float | None] = Field(_model.scalar(None))
+    """The most that passes."""
+
+    failure_threshold: Field[int | None] = Field(_model.scalar(None))
+    """Checks out of bounds, in a row, that roll the update back. Default: 2."""
+
+
+class GateDict(TypedDict, total=False):
+    """What can be set of a Gate."""
+
+    name: str
+    query: str
+    min: float
+    max: float
+    failure_threshold: int
+
+
+class GateStatus(Model):
+    """What a check found of one gate."""
+
+    name: Field[str] = Field(_model.scalar(str()))
+
+    result: Field[str] = Field(_model.scalar(str()))
+    """`passed`, `failed` or `no_data`."""
+
+    value: Field[float | None] = Field(_model.scalar(None))
+    """Of several series, the one that is furthest out of bounds, or nearest to them. Unset without a finite figure."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """The figure and its bound, or why there is none."""
+
+    failures: Field[int] = Field(_model.scalar(int()))
+    """Checks out of bounds since the last that passed."""
+
+    query: Field[str] = Field(_model.scalar(str()))
+    """As it was sent."""
+
+
+class GateStatusDict(TypedDict, total=False):
+    """What can be set of a GateStatus."""
+
+    name: str
+    result: str
+    value: float
+    message: str
+    failures: int
+    query: str
+
+
 class GpuType(Model):
     """How to ask this cluster for one model of GPU."""
 
@@ -844,6 +928,43 @@ class GrantDict(TypedDict, total=False):
     project: str
     environment: str
     role: str
+
+
+class Guard(Model):
+    """Takes an update through steps, and rolls it back if its pods are not ready, restart, or fail a gate. A stateful deployment has a step for each replica."""
+
+    steps: Field[list[int]] = Field(_model.container(list))
+    """A service's percentages of the requests, rising. A last step of 100 is added. Default: 10 and 50."""
+
+    step_duration: Field[str] = Field(_model.scalar(str()))
+    """How long each step is watched. Default: 5m."""
+
+    gates: Field[Sequence[Gate]] = Field(_model.sequence(lambda: Gate))
+    """Queries to the environment's Prometheus, all of which must pass at the end of each step."""
+
+    max_restarts: Field[int | None] = Field(_model.scalar(None))
+    """Restarts of the new pods' containers, all together, that are let pass. Default: 0."""
+
+    approval: Field[str] = Field(_model.scalar(str()))
+    """Where it waits for `berth rollout approve`: `none` (the default), after the `first_step`, or after `each_step` but the last."""
+
+    gate_deadline: Field[str] = Field(_model.scalar(str()))
+    """How long a step that is over waits for its gates to pass, as when one has no data, before it is rolled back. Default: 10m."""
+
+    period: Field[str] = Field(_model.scalar(str()))
+    """The time between two checks of the gates. Default: 15s."""
+
+
+class GuardDict(TypedDict, total=False):
+    """What can be set of a Guard."""
+
+    steps: Sequence[int]
+    step_duration: str
+    gates: Sequence[Gate | GateDict]
+    max_restarts: int
+    approval: str
+    gate_deadline: str
+    period: str
 
 
 class Identity(Model):
@@ -1601,6 +1722,19 @@ class PortDict(TypedDict, total=False):
     protocol: str
 
 
+class Prices(Model):
+    """What the nodes cost that berth-capacity has no price for."""
+
+    cloud: Field[str] = Field(_model.scalar(str()))
+    """`aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types."""
+
+
+class PricesDict(TypedDict, total=False):
+    """What can be set of a Prices."""
+
+    cloud: str
+
+
 class Probe(Model):
     """One health check. Exactly one of `path`, `tcp`, `grpc` and `command` says how."""
 
@@ -1697,6 +1831,31 @@ class ProjectDict(TypedDict, total=False):
     description: str
     etag: str
     quotas: Mapping[str, Quota | QuotaDict]
+
+
+class Prometheus(Model):
+    """What answers the queries of an environment's gates."""
+
+    url: Field[str] = Field(_model.scalar(str()))
+    """Its address as the Berth server reaches it, such as `http://prometheus.monitoring:9090`."""
+
+    token: Field[str] = Field(_model.scalar(str()), sensitive=True)
+    """A bearer token for `url`. Left out, the stored one is kept while `url` stays the same."""
+
+    queries: Field[dict[str, str]] = Field(_model.container(dict))
+    """The queries that a gate may name. A change reaches a deployment when it is next applied."""
+
+    named_queries_only: Field[bool] = Field(_model.scalar(bool()))
+    """Refuses a gate with a query of its own, which could read other projects' figures."""
+
+
+class PrometheusDict(TypedDict, total=False):
+    """What can be set of a Prometheus."""
+
+    url: str
+    token: str
+    queries: Mapping[str, str]
+    named_queries_only: bool
 
 
 class PromoteDeploymentResponse(Model):
@@ -1874,6 +2033,12 @@ class Revision(Model):
     scheduler: Field[str] = Field(_model.scalar(str()))
     """The environment's `scheduler`, if that is not Kubernetes' own."""
 
+    baseline: Field[Revision | None] = Field(_model.message(lambda: Revision))
+    """The revision that a guarded update replaces, and goes back to."""
+
+    rollout: Field[RolloutStatus | None] = Field(_model.message(lambda: RolloutStatus))
+    """How far that update has got, or how it ended."""
+
 
 class RevisionDict(TypedDict, total=False):
     """What can be set of a Revision."""
@@ -1897,6 +2062,8 @@ class RevisionDict(TypedDict, total=False):
     adopts: bool
     cause: str
     scheduler: str
+    baseline: Revision | RevisionDict
+    rollout: RolloutStatus | RolloutStatusDict
 
 
 class Rollout(Model):
@@ -1905,11 +2072,76 @@ class Rollout(Model):
     strategy: Field[str] = Field(_model.scalar(str()))
     """`surge`, a service's default, starts the new pods before it stops the old. `rolling`, a stateful deployment's default, replaces one replica at a time. `recreate` stops all the old pods first: it needs no spare GPU, and nothing serves meanwhile."""
 
+    guard: Field[Guard | None] = Field(_model.message(lambda: Guard))
+    """Makes an update go step by step, and undo itself if it turns out bad. `guard: {}` is enough."""
+
 
 class RolloutDict(TypedDict, total=False):
     """What can be set of a Rollout."""
 
     strategy: str
+    guard: Guard | GuardDict
+
+
+class RolloutStatus(Model):
+    """How far a guarded update has got."""
+
+    phase: Field[str] = Field(_model.scalar(str()))
+    """`progressing`, `paused`, `awaiting_approval`, `succeeded`, `rolling_back` or `rolled_back`. Expect further values."""
+
+    reason: Field[str] = Field(_model.scalar(str()))
+    """Why it is rolled back: `gate_failed`, `no_data`, `aborted`, or what was wrong with its pods."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """The same for people."""
+
+    baseline_revision: Field[int] = Field(_model.scalar(int()))
+    """The revision that it replaces, and goes back to."""
+
+    step: Field[int] = Field(_model.scalar(int()))
+    """Counts from 1. For a stateful deployment it is how many replicas are new."""
+
+    steps: Field[int] = Field(_model.scalar(int()))
+    """How many steps there are."""
+
+    percent: Field[int] = Field(_model.scalar(int()))
+    """The share of a service's requests that this step gives the new revision."""
+
+    step_time: Field[datetime | None] = Field(_model.time)
+    """When the step took effect. Unset until then."""
+
+    approved: Field[bool] = Field(_model.scalar(bool()))
+    """Whether this step has been approved."""
+
+    restarts: Field[int] = Field(_model.scalar(int()))
+    """Restarts of the new pods' containers."""
+
+    gates: Field[Sequence[GateStatus]] = Field(_model.sequence(lambda: GateStatus))
+    """What the last check found."""
+
+    check_time: Field[datetime | None] = Field(_model.time)
+    """When that was."""
+
+    overdue_time: Field[datetime | None] = Field(_model.time)
+    """Since when the step has been over with its gates not passed. `gate_deadline` counts from then."""
+
+
+class RolloutStatusDict(TypedDict, total=False):
+    """What can be set of a RolloutStatus."""
+
+    phase: str
+    reason: str
+    message: str
+    baseline_revision: int
+    step: int
+    steps: int
+    percent: int
+    step_time: datetime
+    approved: bool
+    restarts: int
+    gates: Sequence[GateStatus | GateStatusDict]
+    check_time: datetime
+    overdue_time: datetime
 
 
 class Route(Model):

@@ -367,6 +367,46 @@ class AsyncAPI:
         call = Call("DELETE", "/v1/projects/{name}", {"name": name}, {})
         await self._transport.send(call)
 
+    async def pause_rollout(self, name: str, *, project: str | None = None, environment: str | None = None, etag: str | None = None) -> models.Deployment:
+        """Keeps a rollout at its step. A gate that fails still rolls it back. Repeating the call changes nothing.
+
+        :param etag: If set, the call succeeds only while the deployment is still at this version.
+        """
+        call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:pause", {"project": project, "environment": environment, "name": name}, {}, given({"etag": etag}))
+        return models.Deployment(await self._transport.send(call))
+
+    async def resume_rollout(self, name: str, *, project: str | None = None, environment: str | None = None, etag: str | None = None) -> models.Deployment:
+        """Lets a paused rollout go on. Repeating the call changes nothing.
+
+        :param etag: If set, the call succeeds only while the deployment is still at this version.
+        """
+        call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:resume", {"project": project, "environment": environment, "name": name}, {}, given({"etag": etag}))
+        return models.Deployment(await self._transport.send(call))
+
+    async def approve_rollout(self, name: str, *, project: str | None = None, environment: str | None = None, etag: str | None = None) -> models.Deployment:
+        """Lets a rollout that awaits approval go on, if its gates still pass.
+
+        :param etag: If set, the call succeeds only while the deployment is still at this version.
+        """
+        call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:approve", {"project": project, "environment": environment, "name": name}, {}, given({"etag": etag}))
+        return models.Deployment(await self._transport.send(call))
+
+    async def abort_rollout(self, name: str, *, project: str | None = None, environment: str | None = None, etag: str | None = None) -> models.Deployment:
+        """Rolls a rollout back. Repeating the call changes nothing.
+
+        :param etag: If set, the call succeeds only while the deployment is still at this version.
+        """
+        call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:abort", {"project": project, "environment": environment, "name": name}, {}, given({"etag": etag}))
+        return models.Deployment(await self._transport.send(call))
+
+    async def retry_rollout(self, name: str, *, project: str | None = None, environment: str | None = None, etag: str | None = None) -> models.Deployment:
+        """Starts a rollout that was rolled back again, as a new revision of the same spec.
+
+        :param etag: If set, the call succeeds only while the deployment is still at this version.
+        """
+        call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/rollout:retry", {"project": project, "environment": environment, "name": name}, {}, given({"etag": etag}))
+        return models.Deployment(await self._transport.send(call))
+
     async def get_secret(self, name: str, *, project: str | None = None, environment: str | None = None) -> models.Secret:
         """Returns a secret, without its values."""
         call = Call("GET", "/v1/projects/{project}/environments/{environment}/secrets/{name}", {"project": project, "environment": environment, "name": name}, {})
