@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/cluster/internal/pod"
 	"github.com/berth-ml/berth/cluster/internal/rollout"
 	"github.com/berth-ml/berth/cluster/internal/workload"
 )
@@ -25,15 +26,18 @@ type Step struct {
 	Repaired []string
 	// Digests are those of the revision's images, by container, once it has taken over.
 	Digests map[string]string
+	// Pods are the revision's own, by name, and Restarts those of all their containers.
+	Pods     []string
+	Restarts int32
 }
 
 // Converge moves a service or stateful deployment one step towards its
 // revision. It never waits, and it makes no request if the snapshot already has
-// what is wanted.
+// what is wanted. Of a guarded update it carries out, and reports on, the stage that the revision has on record.
 func (c *Controller) Converge(
 	ctx context.Context, environment *berthv1.Environment, deployment *berthv1.Deployment, revision *berthv1.Revision, snapshot *Snapshot, now time.Time,
 ) (step Step, err error) {
-	x, kind := &writer{Controller: c, w: c.workload(deployment, revision), snapshot: snapshot}, backendOf(deployment).kind
+	x, kind := &writer{Controller: c, w: c.workload(deployment, revision).Staged(), snapshot: snapshot}, backendOf(deployment).kind
 	if revision.GetAdopts() && !x.w.Applied() {
 		if err := x.adopt(ctx); err != nil {
 			return step, err
@@ -51,17 +55,30 @@ func (c *Controller) Converge(
 		return step, err
 	}
 	progress := kind.Observe(x.w, snapshot.live, now)
-	if progress.Repaired = len(step.Repaired) > 0; progress.Done {
+	step.Pods, step.Restarts = restartsOf(progress.Pods)
+	if progress.Repaired = len(step.Repaired) > 0; progress.Done && x.w.Step() == 0 {
 		// Not before: till then an older revision may have to start pods.
 		if err := x.pruneSupport(ctx); err != nil {
 			return step, err
 		}
-		step.Digests = progress.Digests
+		if !revision.GetRollout().Failed() {
+			step.Digests = progress.Digests
+		}
 	}
 	if step.Status = rollout.Status(x.w, environment, progress, now); deployment.GetHeld() {
 		step.Status.Drift = x.drift
 	}
 	return step, nil
+}
+
+func restartsOf(pods []*corev1.Pod) (names []string, restarts int32) {
+	for _, p := range pods {
+		names = append(names, p.Name)
+		for _, status := range pod.Statuses(p) {
+			restarts += status.RestartCount
+		}
+	}
+	return names, restarts
 }
 
 // annotate sets the annotations that are due, and returns when the next is.

@@ -60,7 +60,7 @@ func (c *Controller) Orphan(ctx context.Context, deployment *berthv1.Deployment)
 // back into a spec: they name Berth's copies of its secrets, for one.
 func (c *Controller) leaveManifest(ctx context.Context, w workload.Workload) error {
 	d := w.Deployment
-	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(&berthv1.Deployment{Labels: d.GetLabels(), Spec: d.GetSpec(), Overrides: d.GetOverrides()})
+	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(&berthv1.Deployment{Labels: d.GetLabels(), Spec: d.GetSpec(), Overrides: d.GetOverrides(), ExpireAfter: d.GetExpireAfter()})
 	if err != nil {
 		return fmt.Errorf("write the manifest: %w", err)
 	}

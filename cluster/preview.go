@@ -61,7 +61,7 @@ func (c *Controller) Preview(ctx context.Context, deployment *berthv1.Deployment
 	if err != nil {
 		return nil, err
 	}
-	p := preview{writer: writer{Controller: c, w: c.workload(deployment, revision), snapshot: snapshot}}
+	p := preview{writer: writer{Controller: c, w: c.workload(deployment, revision).Staged(), snapshot: snapshot}}
 	namespace, err := c.ownNamespace(ctx, p.w)
 	if err != nil {
 		return nil, err

@@ -101,5 +101,6 @@ func (s *session) beforePut(ctx context.Context, d *berthv1.Deployment) (*berthv
 }
 
 func sameContent(a, b *berthv1.Deployment) bool {
-	return proto.Equal(a.GetSpec(), b.GetSpec()) && proto.Equal(a.GetOverrides(), b.GetOverrides()) && maps.Equal(a.GetLabels(), b.GetLabels())
+	return proto.Equal(a.GetSpec(), b.GetSpec()) && proto.Equal(a.GetOverrides(), b.GetOverrides()) && maps.Equal(a.GetLabels(), b.GetLabels()) &&
+		a.GetExpireAfter() == b.GetExpireAfter()
 }

@@ -33,6 +33,7 @@ func New() *cobra.Command {
 		waitCommand(),
 		historyCommand(),
 		rollbackCommand(),
+		rolloutCommand(),
 		promoteCommand(),
 		stopCommand(),
 		startCommand(),

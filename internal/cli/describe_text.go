@@ -36,6 +36,12 @@ func (d *description) text() string {
 		}
 	}
 	s.field("Status", explain.State(deployment))
+	if rollout := status.GetRollout(); rollout != nil {
+		s.field("Rollout", rollout.GetPhase()+" at step "+stepOf(rollout))
+	}
+	if end := deployment.GetExpireTime(); end != nil && !deployment.GetStopped() {
+		s.field("Expires", end.AsTime().Format(time.RFC3339))
+	}
 	if deployment.GetHeld() {
 		s.field("Held", "edits in the cluster are left as they are until `"+refOf(deployment).command("resume")+"`")
 	}
@@ -63,6 +69,7 @@ func (d *description) text() string {
 		}
 		s.section("Last log lines", log.String())
 	}
+	addGates(&s, status.GetRollout())
 	if d.podsErr == nil {
 		addTable(&s, "Pods", d.pods, podCells, "NAME", "REVISION", "PHASE", "READY", "RESTARTS", "AGE", "NODE", "CAUSE")
 	}
@@ -106,6 +113,9 @@ func revisionTable() *table[*berthv1.Revision] {
 
 func revisionCells(r *berthv1.Revision) []string {
 	notes := []string{r.GetCause()}
+	if rollout := r.GetRollout(); rollout.Failed() {
+		notes = append(notes, "rolled back: "+rollout.GetMessage())
+	}
 	for _, share := range r.GetSpec().GetService().GetTraffic() {
 		notes = append(notes, fmt.Sprintf("%d%% to %d", share.GetPercent(), cmp.Or(share.GetRevision(), r.GetNumber())))
 	}

@@ -107,7 +107,7 @@ func (s *session) asManifest(d *berthv1.Deployment) *berthv1.Deployment {
 	s.keepNewer(&berthv1.Deployment{}, d) // A file can hold none of them.
 	return &berthv1.Deployment{
 		Name: d.GetName(), Project: d.GetProject(), Environment: d.GetEnvironment(),
-		Labels: d.GetLabels(), Spec: d.GetSpec(), Overrides: d.GetOverrides(),
+		Labels: d.GetLabels(), Spec: d.GetSpec(), Overrides: d.GetOverrides(), ExpireAfter: d.GetExpireAfter(),
 	}
 }
 

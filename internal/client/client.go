@@ -40,6 +40,7 @@ type Client struct {
 	Deployments  berthv1.DeploymentServiceClient
 	Environments berthv1.EnvironmentServiceClient
 	Projects     berthv1.ProjectServiceClient
+	Rollouts     berthv1.RolloutServiceClient
 	Secrets      berthv1.SecretServiceClient
 	Server       berthv1.ServerServiceClient
 	Tokens       berthv1.TokenServiceClient
@@ -82,6 +83,7 @@ func New(url, token string, options ...Option) (*Client, error) {
 	c.Deployments = berthv1.NewDeploymentServiceClient(c.conn)
 	c.Environments = berthv1.NewEnvironmentServiceClient(c.conn)
 	c.Projects = berthv1.NewProjectServiceClient(c.conn)
+	c.Rollouts = berthv1.NewRolloutServiceClient(c.conn)
 	c.Secrets = berthv1.NewSecretServiceClient(c.conn)
 	c.Server = berthv1.NewServerServiceClient(c.conn)
 	c.Tokens = berthv1.NewTokenServiceClient(c.conn)

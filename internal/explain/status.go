@@ -94,6 +94,8 @@ func Failure(label string, d *berthv1.Deployment, command Command) error {
 	text += "\n  next: " + cmp.Or(Next(d, command), command("describe"))
 	if d.HasRuns() {
 		text += "\n  to run it again as it is: " + command("run")
+	} else if status.GetRollout().Failed() {
+		text += "\n  to try it again as it is: " + command("rollout retry")
 	}
 	return errors.New(text)
 }
@@ -132,6 +134,9 @@ func lastWords(lines []string) string {
 // Next returns the command that shows more of a problem than describe
 // does, or "" if there is none.
 func Next(d *berthv1.Deployment, command Command) string {
+	if d.GetStatus().GetRollout().Failed() {
+		return command("rollout get") // Its pods, and so their logs, are on their way out.
+	}
 	logs := command("logs") + containerFlag(d.GetStatus().GetContainer())
 	if d.GetKind() == berthv1.KindService && d.GetRevision() > 1 {
 		// The pods of other revisions are still there, and would mislead.
@@ -169,5 +174,6 @@ var advice = map[string]string{
 	berthv1.ReasonProbeFailing:  "check spec.probes, and the port that the process listens on",
 	berthv1.ReasonUnschedulable: "ask for less in spec.resources, or wait for room in the cluster",
 	berthv1.ReasonQuota:         "ask for less in spec.resources, or have the quota raised",
+	berthv1.ReasonNoData:        "a gate needs requests to measure, and Prometheus has to scrape the pods",
 	berthv1.ReasonVolume:        "check the size, storage_class or claim in spec.volumes",
 }

@@ -68,7 +68,7 @@ func (p *Platform) accept(ctx context.Context, tx *store.Store, a *acceptance, g
 
 // admit ties a revision to what it names, and returns why it may not be stored.
 func (p *Platform) admit(ctx context.Context, tx *store.Store, a *acceptance, asked *berthv1.Spec, revision *berthv1.Revision) (v Violations, err error) {
-	v = slices.Concat(checkLimits(asked, revision.GetSpec(), a.environment), checkConsistency(revision.GetSpec()))
+	v = slices.Concat(checkLimits(asked, revision.GetSpec(), a.environment), checkConsistency(revision.GetSpec()), checkGuard(revision.GetSpec(), a.deployment, a.environment))
 	if v == nil {
 		// What follows renders the pod, and would report the same mistakes in other words.
 		v = cluster.Check(a.environment, a.deployment, revision, a.previous)
@@ -78,6 +78,11 @@ func (p *Platform) admit(ctx context.Context, tx *store.Store, a *acceptance, as
 	}
 	if err := a.resolveRoute(ctx, tx, revision, &v); err != nil {
 		return nil, err
+	}
+	if v == nil {
+		if err := p.resolveBaseline(ctx, tx, a, revision, &v); err != nil {
+			return nil, err
+		}
 	}
 	versions, unmet, err := p.pin(ctx, tx, a.deployment, revision)
 	revision.Secrets = versions
@@ -92,6 +97,8 @@ type acceptance struct {
 	cause string
 	// adopts is set if it is to take over what runs under its names.
 	adopts bool
+	// unguarded is set for a rollback, which has no time for steps.
+	unguarded bool
 
 	environment *berthv1.Environment
 	// deployment is the stored one, or a new one at generation 0.
@@ -155,13 +162,15 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	d, revision := a.deployment, a.revision
 	newSpec := a.previous == nil || !equivalent(a.previous, revision)
 	newRevision := newSpec || a.adopts || d.GetKept() || !maps.Equal(d.GetLabels(), given.GetLabels())
-	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: a.handOver(given)}
+	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: cmp.Or(a.handOver(given), expiryChange(d, given))}
 	if event.GetMessage() == "" && !newRevision && proto.Equal(d.GetSpec(), given.GetSpec()) && proto.Equal(d.GetOverrides(), given.GetOverrides()) {
 		return nil
 	}
 
 	fill(&event.Message, "the spec is spelt differently and means the same")
 	d.Spec, d.Overrides, d.Labels, d.Kept = given.GetSpec(), given.GetOverrides(), given.GetLabels(), false
+	d.ExpireAfter = given.GetExpireAfter()
+	renew(d, a.now)
 	if newRevision {
 		d.Revision = revision.GetNumber()
 		event.Message = strings.TrimSuffix(fmt.Sprintf("revision %d with image %s, %s", d.GetRevision(), revision.GetSpec().GetImage(), a.cause), ", ")
@@ -182,7 +191,7 @@ func (a *acceptance) save(ctx context.Context, tx *store.Store, given *berthv1.D
 	case d.HasRuns():
 		revision.ImageDigests = a.previous.GetImageDigests() // Its runs stand for this one too.
 	case newRevision:
-		d.Status = pending(d.GetStatus(), a.now)
+		pending(d.GetStatus(), a.now).Rollout = revision.GetRollout()
 	}
 
 	if err := nextGeneration(ctx, tx, store.Deployment{Deployment: d}, event, a.now); err != nil || !newRevision {

@@ -17,11 +17,11 @@ import (
 // Connect returns a controller for an environment's cluster, without calling
 // the cluster. It is cheap: client-go shares connections between equal configurations.
 func (p *Platform) Connect(ctx context.Context, environment store.Environment, wrappers ...transport.WrapperFunc) (*cluster.Controller, error) {
-	c, err := p.storedConnection(ctx, environment)
+	secrets, err := p.unsealEnvironment(ctx, environment)
 	if err != nil {
 		return nil, err
 	}
-	config, err := p.restConfig(c)
+	config, err := p.restConfig(connection{environment.GetCluster(), secrets.credentials})
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +35,17 @@ func (p *Platform) Connect(ctx context.Context, environment store.Environment, w
 	})
 }
 
-func (p *Platform) storedConnection(ctx context.Context, environment store.Environment) (connection, error) {
-	c := connection{public: environment.GetCluster()}
-	if err := p.keys.unseal(ctx, environment.Credentials, &c.secret); err != nil {
-		return c, fmt.Errorf("decrypt the credentials of environment %q: %w", environment.GetName(), err)
+// environmentSecrets are what is stored of an environment, encrypted, as JSON.
+type environmentSecrets struct {
+	credentials
+	PrometheusToken string `json:"prometheus_token,omitempty"`
+}
+
+func (p *Platform) unsealEnvironment(ctx context.Context, environment store.Environment) (secrets environmentSecrets, _ error) {
+	if err := p.keys.unseal(ctx, environment.Credentials, &secrets); err != nil {
+		return secrets, fmt.Errorf("decrypt the credentials of environment %q: %w", environment.GetName(), err)
 	}
-	return c, nil
+	return secrets, nil
 }
 
 func (p *Platform) restConfig(c connection) (*rest.Config, error) {

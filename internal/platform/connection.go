@@ -23,7 +23,6 @@ type connection struct {
 	secret credentials
 }
 
-// credentials are stored, encrypted, as JSON.
 type credentials struct {
 	Token       string `json:"token,omitempty"`
 	Certificate string `json:"certificate,omitempty"`
@@ -113,13 +112,17 @@ func (c connection) check() Violations {
 	case c.public.GetInsecureSkipTlsVerify():
 		v.Add("cluster.insecure_skip_tls_verify", "cannot be set with a CA certificate")
 	}
-	if strings.ContainsFunc(c.secret.Token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		v.Add("cluster.token", "must be one word of ASCII, without \"Bearer\" before it")
-	}
+	checkToken(&v, "cluster.token", c.secret.Token)
 	if c.secret.Certificate != "" || c.secret.Key != "" {
 		if _, err := tls.X509KeyPair([]byte(c.secret.Certificate), []byte(c.secret.Key)); err != nil {
 			v.Add("cluster.kubeconfig", "its client-certificate-data and client-key-data are not a pair")
 		}
 	}
 	return v
+}
+
+func checkToken(v *Violations, field, token string) {
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		v.Add(field, "must be one word of ASCII, without \"Bearer\" before it")
+	}
 }

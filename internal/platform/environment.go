@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -29,7 +30,9 @@ func (p *Platform) ListEnvironments(ctx context.Context, request *berthv1.ListEn
 func hideClusters(ctx context.Context, environments ...*berthv1.Environment) {
 	for _, environment := range environments {
 		if environment != nil && !isBerthAdmin(ctx) {
-			environment.Cluster = nil
+			if environment.Cluster = nil; environment.GetPrometheus() != nil {
+				environment.Prometheus.Url = ""
+			}
 		}
 	}
 }
@@ -37,7 +40,7 @@ func hideClusters(ctx context.Context, environments ...*berthv1.Environment) {
 // PutEnvironment creates or replaces an environment.
 func (p *Platform) PutEnvironment(ctx context.Context, request *berthv1.PutEnvironmentRequest) (*berthv1.Environment, error) {
 	name := request.GetName()
-	v := append(checkDefaults(request.GetEnvironment(), name), checkPolicy(request.GetEnvironment().GetPolicy())...)
+	v := slices.Concat(checkDefaults(request.GetEnvironment(), name), checkPolicy(request.GetEnvironment().GetPolicy()), checkPrometheus(request.GetEnvironment().GetPrometheus()))
 	if template := request.GetEnvironment().GetNamespaceTemplate(); isSystemNamespace(template) {
 		v.Add("namespace_template", "would give names that are reserved for the cluster itself")
 	}
@@ -78,12 +81,13 @@ func (p *Platform) PutEnvironment(ctx context.Context, request *berthv1.PutEnvir
 // nextEnvironment returns what to store in place of an environment, which is
 // zero if there is none.
 func (p *Platform) nextEnvironment(ctx context.Context, stored store.Environment, wanted *berthv1.Environment) (next store.Environment, changed bool, err error) {
-	var before connection
+	var old environmentSecrets
 	if stored.Environment != nil {
-		if before, err = p.storedConnection(ctx, stored); err != nil {
+		if old, err = p.unsealEnvironment(ctx, stored); err != nil {
 			return next, false, err
 		}
 	}
+	before := connection{stored.GetCluster(), old.credentials}
 	after, err := p.connectionFor(wanted.GetCluster(), before)
 	if err != nil {
 		return next, false, err
@@ -97,8 +101,9 @@ func (p *Platform) nextEnvironment(ctx context.Context, stored store.Environment
 			wanted.Status.Capabilities = stored.GetStatus().GetCapabilities()
 		}
 	}
-	sealed, err := p.keys.seal(ctx, after.secret)
-	return store.Environment{Environment: wanted, Credentials: sealed}, reconnects || !sameWritten(stored.Environment, wanted), err
+	secrets := environmentSecrets{after.secret, takePrometheusToken(wanted.GetPrometheus(), stored.GetPrometheus(), old.PrometheusToken)}
+	sealed, err := p.keys.seal(ctx, secrets)
+	return store.Environment{Environment: wanted, Credentials: sealed}, secrets != old || !sameWritten(stored.Environment, wanted), err
 }
 
 // DeleteEnvironment deletes an environment that has no deployments or secrets.

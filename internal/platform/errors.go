@@ -81,6 +81,14 @@ func missing(err error, noun, name string) error {
 	return err
 }
 
+// ignore passes on any error but one that is expected.
+func ignore(err, expected error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
+}
+
 // badPage names the field of the store's ErrPageToken, and passes other errors on.
 func badPage(err error) error {
 	if errors.Is(err, store.ErrPageToken) {

@@ -17,17 +17,23 @@ func (p *Platform) StopDeployment(ctx context.Context, request *berthv1.StopDepl
 		if d.GetStopped() {
 			return nil
 		}
-		return p.stop(ctx, tx, d, "")
+		return p.stop(ctx, tx, d, &berthv1.Event{Type: berthv1.EventStopRequested})
 	})
 }
 
-func (p *Platform) stop(ctx context.Context, tx *store.Store, d store.Deployment, why string) error {
+func (p *Platform) stop(ctx context.Context, tx *store.Store, d store.Deployment, event *berthv1.Event) error {
 	now := p.now()
 	d.Stopped, d.Kept, d.Status = true, false, pending(d.GetStatus(), now)
+	if event.GetType() != berthv1.EventExpired {
+		d.ExpireTime = nil
+	}
+	if err := abortForStop(ctx, tx, d); err != nil {
+		return err
+	}
 	if err := tx.Reserve(ctx, d.GetUid(), "", store.Amount{}); err != nil {
 		return err
 	}
-	return nextGeneration(ctx, tx, d, &berthv1.Event{Type: berthv1.EventStopRequested, Message: why}, now)
+	return nextGeneration(ctx, tx, d, event, now)
 }
 
 // StartDeployment undoes StopDeployment.
@@ -37,6 +43,7 @@ func (p *Platform) StartDeployment(ctx context.Context, request *berthv1.StartDe
 			return nil
 		}
 		d.Stopped = false
+		renew(d.Deployment, p.now())
 		if !d.HasRuns() {
 			// A new revision, since one that was ready before would count as degraded while it starts.
 			return p.reissue(ctx, tx, d, "to start again", func(*berthv1.Revision) {})
@@ -136,7 +143,9 @@ func (p *Platform) reissueAs(ctx context.Context, tx *store.Store, d store.Deplo
 	revision.Adopts = revision.GetAdopts() && revision.GetOutcome() != berthv1.PhaseReady
 	revision.Number, revision.Author, revision.CreateTime, revision.Outcome = d.GetRevision(), Caller(ctx), timestamppb.New(now), ""
 	revision.PodsRevision, revision.ImageDigests, revision.Cause = 0, nil, why
+	carryRollout(revision)
 	edit(revision)
+	d.Status.Rollout = revision.GetRollout()
 	event := &berthv1.Event{Type: berthv1.EventUpdated, Message: fmt.Sprintf("revision %d, %s", d.GetRevision(), why)}
 	if err := nextGeneration(ctx, tx, d, event, now); err != nil {
 		return err

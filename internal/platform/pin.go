@@ -115,6 +115,15 @@ func versionOf(secret store.Secret) *berthv1.SecretVersion {
 	return &berthv1.SecretVersion{Version: secret.GetVersion(), Id: secret.VersionID}
 }
 
+// repin gives a secret's newest version to those of the revisions that use it.
+func repin(secret store.Secret, revisions ...*berthv1.Revision) {
+	for _, r := range revisions {
+		if r.GetSecrets()[secret.GetName()] != nil {
+			r.Secrets[secret.GetName()] = versionOf(secret)
+		}
+	}
+}
+
 // rotate brings a secret's new version to the deployments that use it, or
 // refuses the version if it would break one.
 func (p *Platform) rotate(ctx context.Context, tx *store.Store, secret store.Secret, data secretData) error {
@@ -129,7 +138,7 @@ func (p *Platform) rotate(ctx context.Context, tx *store.Store, secret store.Sec
 		if err != nil {
 			return err
 		}
-		for _, use := range secretUses(revision) {
+		for _, use := range slices.Concat(secretUses(revision), secretUses(revision.LiveBaseline())) {
 			if use.secret == secret.GetName() && use.problem(data) != "" {
 				return Invalid("data", "would break %s of deployment %q, which has to change first: %s", use.keyField, name, use.problem(data))
 			}
@@ -137,7 +146,7 @@ func (p *Platform) rotate(ctx context.Context, tx *store.Store, secret store.Sec
 		// A job's run keeps the values that it was asked for with, and its next one gets these.
 		if !d.HasRuns() {
 			why := fmt.Sprintf("with version %d of secret %s", secret.GetVersion(), secret.GetName())
-			if err := p.reissue(ctx, tx, d, why, func(r *berthv1.Revision) { r.Secrets[secret.GetName()] = versionOf(secret) }); err != nil {
+			if err := p.reissue(ctx, tx, d, why, func(r *berthv1.Revision) { repin(secret, r, r.GetBaseline()) }); err != nil {
 				return err
 			}
 		}

@@ -33,7 +33,7 @@ func (p *Platform) PromoteDeployment(ctx context.Context, request *berthv1.Promo
 		if err := a.load(ctx, tx, key, precondition{noun: "deployment", name: key.Name, etag: request.GetEtag()}, given.GetSpec()); err != nil {
 			return err
 		}
-		given.Overrides = cmp.Or(request.GetOverrides(), a.deployment.GetOverrides())
+		given.Overrides, given.ExpireAfter = cmp.Or(request.GetOverrides(), a.deployment.GetOverrides()), a.deployment.GetExpireAfter()
 		if image := given.GetOverrides().GetImage(); image != "" {
 			answer.warn("the overrides in %s keep its image at %s", key.Environment, image)
 		}

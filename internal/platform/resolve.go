@@ -66,6 +66,7 @@ func resolveRollout(spec *berthv1.Spec, strategy string, environment *berthv1.En
 	fill(&spec.ProgressDeadline, environment.GetDefaults().GetProgressDeadline(), defaultProgressDeadline)
 	fill(&spec.Rollout, &berthv1.Rollout{})
 	fill(&spec.Rollout.Strategy, strategy)
+	resolveGuard(spec.GetRollout().GetGuard(), spec.GetService() != nil, environment.GetPrometheus())
 }
 
 // resolveIngress takes only what the revision uses, so that another change to the environment makes no new one.

@@ -46,7 +46,7 @@ func (r *recovery) recover(ctx context.Context, d store.Deployment, present []*c
 		return r.overtake(ctx, d, newest, keep, false)
 	case own == nil && r.behind && !d.HasRuns() && !d.GetStopped():
 		if r.ask(d.Deployment, berthv1.DifferenceRemoved, "the cluster does not have it, so it may have been deleted or stopped; keep marks it stopped, overwrite starts it") {
-			return r.stop(ctx, r.tx, d, "as the cluster did not have it after a restore")
+			return r.stop(ctx, r.tx, d, &berthv1.Event{Type: berthv1.EventStopRequested, Message: "as the cluster did not have it after a restore"})
 		}
 		return r.overtake(ctx, d, newest, false, false)
 	}

@@ -23,8 +23,10 @@ func (p *Platform) RollbackDeployment(ctx context.Context, request *berthv1.Roll
 		if err != nil {
 			return err
 		}
-		a.cause = fmt.Sprintf("a rollback to revision %d", target.GetNumber())
-		return p.accept(ctx, tx, &a, &berthv1.Deployment{Spec: target.GetWrittenSpec(), Overrides: target.GetWrittenOverrides(), Labels: target.GetLabels()})
+		a.cause, a.unguarded = fmt.Sprintf("a rollback to revision %d", target.GetNumber()), true
+		return p.accept(ctx, tx, &a, &berthv1.Deployment{
+			Spec: target.GetWrittenSpec(), Overrides: target.GetWrittenOverrides(), Labels: target.GetLabels(), ExpireAfter: a.deployment.GetExpireAfter(),
+		})
 	})
 	return a.deployment, p.missingIn(ctx, err, "deployment", key)
 }

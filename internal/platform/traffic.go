@@ -32,32 +32,48 @@ func (a *acceptance) resolveTraffic(ctx context.Context, tx *store.Store, revisi
 		case earlier.GetOutcome() != berthv1.PhaseReady:
 			v.Add(field, "revision %d has never been ready", number)
 		default:
-			revision.TrafficRevisions = append(revision.TrafficRevisions, &berthv1.Revision{
-				Number: number, PodsRevision: earlier.GetPodsRevision(),
-				Spec: earlier.GetSpec(), Labels: earlier.GetLabels(), GpuType: earlier.GetGpuType(), Scheduler: earlier.GetScheduler(), Secrets: earlier.GetSecrets(),
-			})
+			revision.TrafficRevisions = append(revision.TrafficRevisions, asEarlier(earlier))
 		}
 	}
 	return nil
 }
 
-// keptPods returns the revision whose pods a service on Knative can keep, or 0.
-// Moving a canary from 10% to 50% must not load its model again.
-func (a *acceptance) keptPods(revision *berthv1.Revision) int32 {
-	if a.deployment.GetRuntime() != berthv1.RuntimeKnative || a.previous.GetOutcome() != berthv1.PhaseReady || a.adopts || !samePods(a.previous, revision) {
-		return 0
+// asEarlier returns what it takes to make a revision's pods again, without what it holds of yet earlier ones.
+func asEarlier(r *berthv1.Revision) *berthv1.Revision {
+	earlier := &berthv1.Revision{
+		Number: r.GetNumber(), PodsRevision: r.GetPodsRevision(), Spec: r.GetSpec(), Labels: r.GetLabels(),
+		GpuType: r.GetGpuType(), Scheduler: r.GetScheduler(), Secrets: map[string]*berthv1.SecretVersion{},
 	}
-	return cmp.Or(a.previous.GetPodsRevision(), a.previous.GetNumber())
+	for _, use := range secretUses(earlier) {
+		earlier.Secrets[use.secret] = r.GetSecrets()[use.secret]
+	}
+	return earlier
 }
 
-// samePods reports whether two revisions are of a service, and differ at most in how requests reach its pods.
+// keptPods returns the revision whose pods a service on Knative can keep, or 0. Neither moving
+// a canary from 10% to 50% nor going back to a guard's baseline must load a model again.
+func (a *acceptance) keptPods(revision *berthv1.Revision) int32 {
+	serving := cmp.Or(a.previous.LiveBaseline(), a.previous)
+	if a.deployment.GetRuntime() != berthv1.RuntimeKnative || serving.GetOutcome() != berthv1.PhaseReady || a.adopts || !samePods(serving, revision) {
+		return 0
+	}
+	return cmp.Or(serving.GetPodsRevision(), serving.GetNumber())
+}
+
+// samePods reports whether two revisions differ at most in how requests reach
+// their pods, or in how many pods a stateful deployment has.
 func samePods(a, b *berthv1.Revision) bool {
 	pods := func(r *berthv1.Revision) *berthv1.Revision {
 		spec := proto.CloneOf(r.GetSpec())
-		spec.Route, spec.Rollout, spec.DisruptionBudget, spec.Service.Traffic = nil, nil, nil, nil
+		spec.Route, spec.Rollout, spec.DisruptionBudget = nil, nil, nil
+		if spec.GetService() != nil {
+			spec.Service.Traffic = nil
+		} else if spec.GetStateful() != nil {
+			spec.Stateful.Replicas, spec.ProgressDeadline = nil, ""
+		}
 		return &berthv1.Revision{Spec: spec, GpuType: r.GetGpuType(), Scheduler: r.GetScheduler()}
 	}
-	return a.GetSpec().GetService() != nil && equivalent(pods(a), pods(b)) && maps.Equal(a.GetLabels(), b.GetLabels())
+	return equivalent(pods(a), pods(b)) && maps.Equal(a.GetLabels(), b.GetLabels())
 }
 
 func checkTraffic(v *Violations, spec *berthv1.Spec) {

@@ -125,6 +125,15 @@ func (f fixture) settle(d *berthv1.Deployment) {
 	}))
 }
 
+// reach records a phase of a deployment's rollout, as a worker would.
+func (f fixture) reach(d *berthv1.Deployment, phase string) {
+	f.t.Helper()
+	revision := must(f.Store.Revision(f.t.Context(), d.GetUid(), d.GetRevision()))
+	revision.Rollout.Phase, d.Status.Rollout = phase, revision.GetRollout()
+	require.NoError(f.t, f.Store.SetRollout(f.t.Context(), d.GetUid(), revision))
+	require.NoError(f.t, f.Store.SetStatus(f.t.Context(), d, d.GetStatus()))
+}
+
 // remove deletes a deployment, and finishes the deletion as a worker would.
 func (f fixture) remove(d *berthv1.Deployment) {
 	f.t.Helper()

@@ -44,6 +44,7 @@ func newGateway(ctx context.Context, conn *grpc.ClientConn) (http.Handler, error
 		berthv1.RegisterDeploymentServiceHandler,
 		berthv1.RegisterEnvironmentServiceHandler,
 		berthv1.RegisterProjectServiceHandler,
+		berthv1.RegisterRolloutServiceHandler,
 		berthv1.RegisterSecretServiceHandler,
 		berthv1.RegisterServerServiceHandler,
 		berthv1.RegisterTokenServiceHandler,

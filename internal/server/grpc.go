@@ -19,6 +19,7 @@ type services struct {
 	berthv1.UnsafeDeploymentServiceServer
 	berthv1.UnsafeEnvironmentServiceServer
 	berthv1.UnsafeProjectServiceServer
+	berthv1.UnsafeRolloutServiceServer
 	berthv1.UnsafeSecretServiceServer
 	berthv1.UnsafeServerServiceServer
 	berthv1.UnsafeTokenServiceServer
@@ -49,6 +50,7 @@ func newGRPC(ctx context.Context, config Config, o *observer) *grpc.Server {
 	berthv1.RegisterDeploymentServiceServer(rpc, all)
 	berthv1.RegisterEnvironmentServiceServer(rpc, all)
 	berthv1.RegisterProjectServiceServer(rpc, all)
+	berthv1.RegisterRolloutServiceServer(rpc, all)
 	berthv1.RegisterSecretServiceServer(rpc, all)
 	berthv1.RegisterServerServiceServer(rpc, all)
 	berthv1.RegisterTokenServiceServer(rpc, all)

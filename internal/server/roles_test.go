@@ -53,6 +53,7 @@ var mayCall = map[string]who{
 	"PlanDeployment": deployers, "PutDeployment": deployers, "PatchDeployment": deployers, "DeleteDeployment": deployers,
 	"RollbackDeployment": deployers, "StopDeployment": deployers, "StartDeployment": deployers, "RestartDeployment": deployers,
 	"HoldDeployment": deployers, "ResumeDeployment": deployers, "PutRun": deployers, "CancelRun": deployers,
+	"PauseRollout": deployers, "ResumeRollout": deployers, "ApproveRollout": deployers, "AbortRollout": deployers, "RetryRollout": deployers,
 	"PutSecret": deployers, "DeleteSecret": deployers,
 	"PromoteDeployment": deployer | projectAdmins,
 

@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"cmp"
 	"crypto/rand"
 	"strings"
 	"testing"
@@ -121,6 +122,9 @@ func (f fixture) sample(m method) proto.Message {
 		f.ok(req("StopDeployment", "name: %s", name))
 	case "ResumeDeployment":
 		f.ok(req("HoldDeployment", "name: %s", name))
+	case "PauseRollout", "ResumeRollout", "ApproveRollout", "AbortRollout", "RetryRollout":
+		phase := map[string]string{"ResumeRollout": "paused", "RetryRollout": "rolled_back"}[call]
+		f.reach(f.deployment(with(spec("service: {}, args: [new], rollout: {guard: {}}"), "name: %s", name)), cmp.Or(phase, "awaiting_approval"))
 	}
 	return named("")
 }

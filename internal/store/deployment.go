@@ -43,23 +43,27 @@ type deploymentRow struct {
 	Labels                                    map[string]string `gorm:"serializer:json"`
 	Spec, Overrides                           message[*berthv1.Spec]
 	Status                                    message[*berthv1.DeploymentStatus]
-	Phase, Trace                              string
+	Phase, Trace, ExpireAfter                 string
 	Settled, Stopped, Held, Kept              bool
 	DeleteVolumes, DeleteOrphan               bool
 	ManagedBy                                 *string
-	NextRunTime                               *time.Time
+	NextRunTime, ExpireTime                   *time.Time
 	CreateTime, UpdateTime                    time.Time
 }
 
 func (deploymentRow) TableName() string { return "deployments" }
 
 func (r *deploymentRow) deployment() *berthv1.Deployment {
-	return &berthv1.Deployment{
+	d := &berthv1.Deployment{
 		Uid: r.UID, Project: r.Project, Environment: r.Environment, Name: r.Name, Kind: r.Kind, Runtime: r.Runtime,
 		Generation: r.Generation, Revision: r.Revision, Etag: etag(r.UID, r.Generation), ManagedBy: r.ManagedBy,
 		Labels: r.Labels, Spec: r.Spec.m, Overrides: r.Overrides.m, Status: r.Status.m, Stopped: r.Stopped, Held: r.Held, Kept: r.Kept,
-		CreateTime: timestamppb.New(r.CreateTime), UpdateTime: timestamppb.New(r.UpdateTime),
+		CreateTime: timestamppb.New(r.CreateTime), UpdateTime: timestamppb.New(r.UpdateTime), ExpireAfter: r.ExpireAfter,
 	}
+	if r.ExpireTime != nil {
+		d.ExpireTime = timestamppb.New(*r.ExpireTime)
+	}
+	return d
 }
 
 // Deployment returns a deployment.
@@ -89,8 +93,8 @@ func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
 		DeleteVolumes: d.DeleteVolumes, DeleteOrphan: d.DeleteOrphan, Trace: d.Trace,
 		Labels: labels.Merge(d.Labels, nil), // Never nil, which would be NULL.
 		Spec:   message[*berthv1.Spec]{d.Spec}, Overrides: message[*berthv1.Spec]{d.Overrides}, Status: message[*berthv1.DeploymentStatus]{d.Status},
-		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), ObservedGeneration: d.Status.GetObservedGeneration(), NextRunTime: nextRunTime(d.Status),
-		CreateTime: d.CreateTime.AsTime(), UpdateTime: d.UpdateTime.AsTime(),
+		Phase: d.Status.GetPhase(), Settled: d.Status.GetSettled(), ObservedGeneration: d.Status.GetObservedGeneration(), NextRunTime: timeOrNull(d.Status.GetNextRunTime()),
+		CreateTime: d.CreateTime.AsTime(), UpdateTime: d.UpdateTime.AsTime(), ExpireAfter: d.ExpireAfter, ExpireTime: timeOrNull(d.ExpireTime),
 	}
 	d.Etag = etag(d.Uid, d.Generation)
 	if d.Generation == 1 {
@@ -104,15 +108,15 @@ func (s *Store) SaveDeployment(ctx context.Context, d Deployment) error {
 func (s *Store) SetStatus(ctx context.Context, d *berthv1.Deployment, status *berthv1.DeploymentStatus) error {
 	return affected(s.db.WithContext(ctx).Model(&deploymentRow{UID: d.GetUid()}).Where("generation = ?", d.GetGeneration()).Updates(map[string]any{
 		"status": message[*berthv1.DeploymentStatus]{status}, "phase": status.GetPhase(), "settled": status.GetSettled(),
-		"observed_generation": status.GetObservedGeneration(), "next_run_time": nextRunTime(status),
+		"observed_generation": status.GetObservedGeneration(), "next_run_time": timeOrNull(status.GetNextRunTime()),
 	}))
 }
 
-func nextRunTime(status *berthv1.DeploymentStatus) *time.Time {
-	if status.GetNextRunTime() == nil {
+func timeOrNull(t *timestamppb.Timestamp) *time.Time {
+	if t == nil {
 		return nil
 	}
-	return new(status.GetNextRunTime().AsTime())
+	return new(t.AsTime())
 }
 
 // DeleteDeployment deletes a deployment with its revisions and runs. It returns
@@ -125,6 +129,13 @@ func (s *Store) DeleteDeployment(ctx context.Context, d *berthv1.Deployment) err
 func (s *Store) Keys(ctx context.Context, environment string) ([]Key, error) {
 	var keys []Key
 	err := s.db.WithContext(ctx).Model(&deploymentRow{}).Where("environment = ?", environment).Order("project, name").Find(&keys).Error
+	return keys, err
+}
+
+// Expired returns the keys of an environment's deployments that are due to be stopped.
+func (s *Store) Expired(ctx context.Context, environment string, now time.Time) (keys []Key, err error) {
+	err = s.db.WithContext(ctx).Model(&deploymentRow{}).
+		Where("environment = ? AND expire_time <= ? AND NOT stopped AND phase <> ?", environment, now, berthv1.PhaseDeleting).Find(&keys).Error
 	return keys, err
 }
 

@@ -2,6 +2,9 @@ package store
 
 import (
 	"context"
+	"maps"
+
+	"gorm.io/gorm"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
@@ -12,12 +15,13 @@ type revisionRow struct {
 	Body          message[*berthv1.Revision]
 	Outcome       string
 	ImageDigests  map[string]string `gorm:"serializer:json"`
+	Rollout       message[*berthv1.RolloutStatus]
 }
 
 func (revisionRow) TableName() string { return "revisions" }
 
 func (r *revisionRow) revision() *berthv1.Revision {
-	r.Body.m.Outcome, r.Body.m.ImageDigests = r.Outcome, r.ImageDigests
+	r.Body.m.Outcome, r.Body.m.ImageDigests, r.Body.m.Rollout = r.Outcome, r.ImageDigests, r.Rollout.m
 	return r.Body.m
 }
 
@@ -31,10 +35,32 @@ func (s *Store) AddRevision(ctx context.Context, deploymentUID string, revision 
 			return err
 		}
 	}
-	if err := pinSecrets(db, deploymentUID, "", revision.GetSecrets()); err != nil {
+	if err := pinRevision(db, deploymentUID, revision); err != nil {
 		return err
 	}
-	return db.Create(&revisionRow{deploymentUID, revision.GetNumber(), message[*berthv1.Revision]{revision}, berthv1.PhasePending, revision.GetImageDigests()}).Error
+	return db.Create(&revisionRow{
+		DeploymentUID: deploymentUID, Number: revision.GetNumber(), Body: message[*berthv1.Revision]{revision},
+		Outcome: berthv1.PhasePending, ImageDigests: revision.GetImageDigests(), Rollout: message[*berthv1.RolloutStatus]{revision.GetRollout()},
+	}).Error
+}
+
+func pinRevision(db *gorm.DB, deploymentUID string, revision *berthv1.Revision) error {
+	versions := map[string]*berthv1.SecretVersion{}
+	maps.Copy(versions, revision.LiveBaseline().GetSecrets())
+	maps.Copy(versions, revision.GetSecrets())
+	return pinSecrets(db, deploymentUID, "", versions)
+}
+
+// SetRollout stores the rollout of a deployment's newest revision. Once that has
+// succeeded, it lets go of the secrets that only the baseline uses.
+func (s *Store) SetRollout(ctx context.Context, deploymentUID string, revision *berthv1.Revision) error {
+	db := s.db.WithContext(ctx)
+	err := db.Model(&revisionRow{}).Where("deployment_uid = ? AND number = ?", deploymentUID, revision.GetNumber()).
+		Update("rollout", message[*berthv1.RolloutStatus]{revision.GetRollout()}).Error
+	if err != nil || revision.LiveBaseline() != nil {
+		return err
+	}
+	return pinRevision(db, deploymentUID, revision)
 }
 
 // SetOutcome stores how a revision ended. One that has been ready stays so.

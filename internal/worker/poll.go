@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -30,6 +31,9 @@ type poller struct {
 }
 
 func (p *poller) poll(ctx context.Context) {
+	if err := p.expire(ctx); err != nil && ctx.Err() == nil {
+		p.Log.Warn("could not stop what has expired", zap.Error(err))
+	}
 	due, waiting, err := p.Store.Owed(ctx, p.lease.Environment, p.Clock.Now())
 	if err != nil && ctx.Err() == nil {
 		p.Log.Warn("could not poll for work", zap.Error(err))
@@ -44,6 +48,18 @@ func (p *poller) poll(ctx context.Context) {
 	for _, key := range slices.Concat(due, unverified, p.passes.take(waiting, passesPerPoll)) {
 		p.queue.Add(key)
 	}
+}
+
+// expire needs no cluster: what it stops is then work owed, like any other change.
+func (p *poller) expire(ctx context.Context) error {
+	if current := p.view.Load(); current == nil || current.paused() {
+		return nil
+	}
+	keys, err := p.Store.Expired(ctx, p.lease.Environment, p.Clock.Now())
+	for _, key := range keys {
+		err = errors.Join(err, p.write(ctx, func(tx *store.Store) error { return p.Platform.Expire(ctx, tx, key) }))
+	}
+	return err
 }
 
 // turns is a place in a list that changes little between two looks.

@@ -51,12 +51,15 @@ func (p *pass) record(ctx context.Context, status *berthv1.DeploymentStatus) err
 		if err := tx.SetStatus(ctx, d, status); err != nil {
 			return err
 		}
+		if err := p.recordRollout(ctx, tx, status.GetRollout()); err != nil {
+			return err
+		}
 		if status.GetSettled() && !d.GetStopped() && !d.GetKept() {
 			if err := tx.SetOutcome(ctx, d.GetUid(), d.GetRevision(), outcome(status.GetPhase())); err != nil {
 				return err
 			}
 		}
-		if status.GetPhase() == last.GetPhase() && status.GetReason() == last.GetReason() {
+		if status.GetPhase() == last.GetPhase() && (status.GetReason() == last.GetReason() || status.GetRollout().Failed()) {
 			return nil
 		}
 		event := p.event(status.GetPhase(), status.GetMessage())

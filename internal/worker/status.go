@@ -73,8 +73,17 @@ func leaving(d *berthv1.Deployment, phase string, gone bool) *berthv1.Deployment
 	}
 	if !gone {
 		status.Message = "waiting for its pods to stop"
+	} else {
+		explainExpiry(status, d)
 	}
 	return status
+}
+
+// explainExpiry is for a stopped deployment, which has an expire_time only if that is what has stopped it.
+func explainExpiry(status *berthv1.DeploymentStatus, d *berthv1.Deployment) {
+	if d.GetExpireTime() != nil {
+		status.SetCause(berthv1.ReasonExpired, fmt.Sprintf("it expired at %s; `berth start` gives it another %s", d.GetExpireTime().AsTime().Format(time.RFC3339), d.GetExpireAfter()))
+	}
 }
 
 // jobStatus is that of the newest run if applying the job is what runs it.
@@ -90,6 +99,7 @@ func jobStatus(d *berthv1.Deployment, job berthv1.RunPolicy, newest *store.Run, 
 	}
 	if d.GetStopped() {
 		status.Phase = berthv1.PhaseStopped
+		explainExpiry(status, d)
 	} else if job.GetTrigger() == berthv1.TriggerApply {
 		of := newest.GetStatus()
 		status.Phase, status.Settled, status.Reason, status.Message = of.GetPhase(), of.GetSettled(), of.GetReason(), of.GetMessage()

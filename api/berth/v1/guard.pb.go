@@ -308,9 +308,11 @@ type RolloutStatus struct {
 	// When that was.
 	CheckTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=check_time,json=checkTime,proto3" json:"check_time,omitempty"`
 	// Since when the step has been over with its gates not passed. `gate_deadline` counts from then.
-	OverdueTime   *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=overdue_time,json=overdueTime,proto3" json:"overdue_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OverdueTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=overdue_time,json=overdueTime,proto3" json:"overdue_time,omitempty"`
+	// How often the new pods have stopped being ready. Each starts its step over, and the third rolls it back.
+	ReadinessLosses int32 `protobuf:"varint,14,opt,name=readiness_losses,json=readinessLosses,proto3" json:"readiness_losses,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RolloutStatus) Reset() {
@@ -432,6 +434,13 @@ func (x *RolloutStatus) GetOverdueTime() *timestamppb.Timestamp {
 		return x.OverdueTime
 	}
 	return nil
+}
+
+func (x *RolloutStatus) GetReadinessLosses() int32 {
+	if x != nil {
+		return x.ReadinessLosses
+	}
+	return 0
 }
 
 // What a check found of one gate.
@@ -560,7 +569,7 @@ const file_berth_v1_guard_proto_rawDesc = "" +
 	"\x12named_queries_only\x18\x04 \x01(\bR\x10namedQueriesOnly\x1a:\n" +
 	"\fQueriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8a\x04\n" +
 	"\rRolloutStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -576,7 +585,8 @@ const file_berth_v1_guard_proto_rawDesc = "" +
 	"\x05gates\x18\v \x03(\v2\x14.berth.v1.GateStatusR\x05gates\x129\n" +
 	"\n" +
 	"check_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tcheckTime\x12=\n" +
-	"\foverdue_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\voverdueTime\"\xa9\x01\n" +
+	"\foverdue_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\voverdueTime\x12)\n" +
+	"\x10readiness_losses\x18\x0e \x01(\x05R\x0freadinessLosses\"\xa9\x01\n" +
 	"\n" +
 	"GateStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +

@@ -73,11 +73,16 @@ func judge(w workload.Workload, progress workload.Progress, waited time.Duration
 	deadline := w.Spec().GetProgressDeadline()
 	// A refusal before the revision was applied says nothing of its pods.
 	failed := last.GetPhase() == berthv1.PhaseFailed && w.Applied()
-	late := waited >= time.Duration(workload.Seconds(deadline))*time.Second
+	// A guard's step that has taken effect starts over if it is not ready, with a deadline of its own.
+	watched := w.Step() > 0 && w.Revision.GetRollout().GetStepTime() != nil
+	late := waited >= time.Duration(workload.Seconds(deadline))*time.Second && !watched
 	repairing := w.WasReady() && !w.Deployment.GetHeld() && (progress.Repaired || last.GetPhase() == berthv1.PhaseDeploying)
 
 	switch {
-	case progress.Done && (problem == nil || isStarting(problem)):
+	case w.Step() > 0 && problem != nil && problem.Fatal:
+		return berthv1.PhaseFailed, problem
+	// In a step, one more replica may well have to wait for room that the baseline holds.
+	case progress.Done && (problem == nil || isStarting(problem) || w.Step() > 0):
 		return berthv1.PhaseReady, nil
 	case repairing && !progress.Done && !late && (problem == nil || !problem.Fatal):
 		// Whoever waits for a repair is to hear how it ends.

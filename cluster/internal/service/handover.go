@@ -113,6 +113,10 @@ func (h handover) traffic() []servingv1.TrafficTarget {
 	if len(routed) == 0 || gone || sameShares(h.service.Spec.Traffic, h.wanted) || h.membersReady() {
 		return h.wanted
 	}
+	// A guarded update may replace one that was under way, whose pods nobody watches any more.
+	if baseline := h.members[0]; h.w.Step() > 0 && !h.isServing(h.own()) && h.isServing(baseline) {
+		routed = []servingv1.TrafficTarget{target(baseline.template.Name, 100, "")}
+	}
 	return h.withMembers(routed)
 }
 

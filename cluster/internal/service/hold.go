@@ -33,7 +33,13 @@ func (h handover) holds() (changes []workload.Annotation) {
 	}
 	// Those that serve need not be members any more.
 	for _, r := range h.serving {
-		if own := r.Annotations[annotationMinReplicas]; own != r.Annotations[autoscaling.MinScaleAnnotationKey] {
+		own := r.Annotations[annotationMinReplicas]
+		if h.w.Step() > 0 && r == h.own().revision && own == "0" {
+			own = "1" // A guard has to have a pod to watch.
+		}
+		if workload.Int(own) > heldAt(r) {
+			changes = append(changes, minScale(r, own, time.Time{}))
+		} else if own != r.Annotations[autoscaling.MinScaleAnnotationKey] {
 			var routed time.Time
 			if c := h.service.Status.GetCondition(servingv1.ServiceConditionRoutesReady); c != nil {
 				routed = c.LastTransitionTime.Inner.Time

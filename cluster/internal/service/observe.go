@@ -28,8 +28,9 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		Step:     fmt.Sprintf("%d of %d new replicas are ready", pod.CountReady(ownPods), h.initialScale(own)),
 		Replicas: h.initialScale(own),
 		Digests:  digests(own.revision, ownPods),
+		Pods:     ownPods,
 	}
-	for _, m := range slices.Backward(h.members) {
+	for _, m := range h.judged() {
 		progress.Problem = cmp.Or(progress.Problem, pod.Diagnose(h.pods(m.template.Name), live, now))
 	}
 	if h.makingRoom() {
@@ -44,6 +45,10 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 	if len(h.serving) > 0 {
 		h.observeTraffic(&progress)
 	}
+	// Knative goes on calling a revision ready whose pods have all stopped being so.
+	if w.Step() > 0 && progress.Done && pod.CountReady(ownPods) == 0 {
+		progress.Done, progress.Step = false, "no new replica is ready"
+	}
 	if progress.Problem == nil && !progress.Done {
 		progress.Problem = h.knativeProblem()
 	}
@@ -53,6 +58,15 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		p.Message = unreadyMessage(w)
 	}
 	return progress
+}
+
+// judged returns the members whose problems count, the spec's own first. Those of
+// a guard's baseline do not, as they may be just what the update is to cure.
+func (h handover) judged() []member {
+	if h.w.Step() > 0 {
+		return []member{h.own()}
+	}
+	return append([]member{h.own()}, h.members[:len(h.members)-1]...)
 }
 
 func (h handover) observeTraffic(progress *workload.Progress) {
@@ -96,7 +110,7 @@ func digests(revision *servingv1.Revision, pods []*corev1.Pod) map[string]string
 
 // knativeProblem returns the failures that no pod shows.
 func (h handover) knativeProblem() *workload.Problem {
-	for _, m := range slices.Backward(h.members) {
+	for _, m := range h.judged() {
 		if m.revision == nil {
 			continue
 		}

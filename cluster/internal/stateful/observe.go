@@ -18,12 +18,13 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 	replicas := *wanted.Spec.Replicas
 	all, current := workload.All[*corev1.Pod](live), live.Pods(pod.LabelTemplate, templateHash(wanted))
 	progress := workload.Progress{
-		Step:          pod.Tally(current, replicas),
+		Step:          pod.Tally(current, replicas-partition(w)),
 		Problem:       pod.Diagnose(current, live, now),
 		URL:           url(w),
 		Replicas:      replicas,
 		ReadyReplicas: pod.CountReady(all),
 		Digests:       pod.Digests(current),
+		Pods:          current,
 	}
 	set := liveSet(w, live)
 	if set == nil {
@@ -32,10 +33,13 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 	if progress.Problem == nil && len(all) < int(replicas) && set.Status.ObservedGeneration == set.Generation {
 		progress.Problem = pod.Uncreated(set, live)
 	}
-	progress.Done = templateHash(set) == templateHash(wanted) &&
-		set.Status.ObservedGeneration == set.Generation &&
-		set.Status.AvailableReplicas == replicas &&
-		len(all) == int(replicas) && pod.CountReady(current) == replicas
+	progress.Done = templateHash(set) == templateHash(wanted) && set.Status.ObservedGeneration == set.Generation
+	if w.Step() > 0 {
+		// The old pods are not judged, as their trouble may be just what the update is to cure.
+		progress.Done = progress.Done && pod.CountReady(current) >= w.Step()
+	} else {
+		progress.Done = progress.Done && set.Status.AvailableReplicas == replicas && len(all) == int(replicas) && pod.CountReady(current) == replicas
+	}
 	switch {
 	case progress.Done:
 		progress.ServingRevision = w.Revision.GetNumber()

@@ -17,6 +17,9 @@ import (
 // Plan renders the objects, and does by hand the updates that the StatefulSet
 // controller will not do.
 func (Kind) Plan(w workload.Workload, live workload.Live) workload.Plan {
+	if w.Step() > 0 && liveSet(w, live) == nil {
+		w = w.Baseline() // A new set gives every pod its template, whatever the partition.
+	}
 	wanted := statefulSet(w, live)
 	outdated := func(p *corev1.Pod) bool { return p.Labels[pod.LabelTemplate] != templateHash(wanted) }
 	if w.Recreates() && slices.ContainsFunc(workload.All[*corev1.Pod](live), outdated) {
@@ -33,13 +36,13 @@ func (Kind) Plan(w workload.Workload, live workload.Live) workload.Plan {
 		plan.Replace = []workload.Object{set}
 	case !plan.NewPods && set.Status.ObservedGeneration == set.Generation:
 		// Only now is a deleted pod sure to come back with the new template.
-		plan.Evict = stuck(wanted, live)
+		plan.Evict = append(stuck(wanted, live, partition(w)), superseded(set, live, partition(w))...)
 	}
 	return plan
 }
 
 // stuck returns outdated pods that the controller would never replace.
-func stuck(set *appsv1.StatefulSet, live workload.Live) []workload.Object {
+func stuck(set *appsv1.StatefulSet, live workload.Live, partition int32) []workload.Object {
 	pods := workload.All[*corev1.Pod](live)
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(ordinal(a), ordinal(b)) })
 
@@ -47,7 +50,7 @@ func stuck(set *appsv1.StatefulSet, live workload.Live) []workload.Object {
 	// An outdated pod that is not ready serves nobody, and the controller may
 	// wait for it before it goes on, even when the new template is its cure.
 	for _, p := range pods {
-		if p.Labels[pod.LabelTemplate] != templateHash(set) && p.DeletionTimestamp == nil && !pod.Ready(p) {
+		if p.Labels[pod.LabelTemplate] != templateHash(set) && p.DeletionTimestamp == nil && !pod.Ready(p) && ordinal(p) >= partition {
 			evict = append(evict, p)
 		}
 	}
@@ -62,6 +65,24 @@ func stuck(set *appsv1.StatefulSet, live workload.Live) []workload.Object {
 			break
 		}
 		if lacksVolume(p, set) {
+			return []workload.Object{p}
+		}
+	}
+	return nil
+}
+
+// superseded returns a pod that a guarded update left below the partition of the
+// next. It comes back as the baseline has it. They go one at a time, as in an update.
+func superseded(set *appsv1.StatefulSet, live workload.Live, partition int32) []workload.Object {
+	pods := workload.All[*corev1.Pod](live)
+	othersReady := func(p *corev1.Pod) bool {
+		return len(pods) >= int(*set.Spec.Replicas) && !slices.ContainsFunc(pods, func(other *corev1.Pod) bool {
+			return other.DeletionTimestamp != nil || other != p && !pod.Ready(other)
+		})
+	}
+	for _, p := range pods {
+		made := p.Labels[appsv1.StatefulSetRevisionLabel]
+		if ordinal(p) < partition && made != set.Status.CurrentRevision && made != set.Status.UpdateRevision && othersReady(p) {
 			return []workload.Object{p}
 		}
 	}

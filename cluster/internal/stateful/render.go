@@ -27,7 +27,7 @@ func (Kind) Render(w workload.Workload, live workload.Live) []workload.Object {
 }
 
 func statefulSet(w workload.Workload, live workload.Live) *appsv1.StatefulSet {
-	return &appsv1.StatefulSet{
+	set := &appsv1.StatefulSet{
 		ObjectMeta: w.Meta(w.Deployment.GetName()),
 		Spec: appsv1.StatefulSetSpec{
 			Replicas:             new(w.Spec().GetStateful().GetReplicas()),
@@ -39,6 +39,20 @@ func statefulSet(w workload.Workload, live workload.Live) *appsv1.StatefulSet {
 			MinReadySeconds:      pod.MinReadySeconds,
 		},
 	}
+	if w.Step() > 0 {
+		set.Spec.UpdateStrategy = appsv1.StatefulSetUpdateStrategy{
+			Type: appsv1.RollingUpdateStatefulSetStrategyType, RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(partition(w))},
+		}
+	}
+	return set
+}
+
+// partition returns the lowest ordinal that is to have the revision's template.
+func partition(w workload.Workload) int32 {
+	if w.Step() == 0 {
+		return 0
+	}
+	return w.Spec().GetStateful().GetReplicas() - w.Step()
 }
 
 func podTemplate(w workload.Workload, live workload.Live) corev1.PodTemplateSpec {

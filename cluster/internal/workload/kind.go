@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
@@ -89,6 +90,8 @@ type Progress struct {
 	Traffic                 []*berthv1.TrafficStatus
 	// Digests are those of the revision's images, by container.
 	Digests map[string]string
+	// Pods are the revision's own, for a kind that can be guarded.
+	Pods []*corev1.Pod
 }
 
 // A Problem is a cause, in words for the user.

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -71,20 +70,6 @@ func (w Workload) TargetPort(name string, number int32) intstr.IntOrString {
 		return intstr.FromInt32(number)
 	}
 	return intstr.FromString(name)
-}
-
-// TrafficRevisions returns the earlier revisions that share a service's
-// requests. They use the newest one's versions of their secrets, and restart with it.
-func (w Workload) TrafficRevisions() (earlier []Workload) {
-	for _, revision := range w.Revision.GetTrafficRevisions() {
-		revision = proto.CloneOf(revision)
-		revision.Restarts = w.Revision.GetRestarts()
-		for name := range revision.GetSecrets() {
-			revision.Secrets[name] = w.Revision.GetSecrets()[name]
-		}
-		earlier = append(earlier, Workload{Installation: w.Installation, Deployment: w.Deployment, Revision: revision})
-	}
-	return earlier
 }
 
 // Selector matches what belongs to this deployment, or did to an earlier one

@@ -1948,6 +1948,8 @@ export interface RolloutStatus {
   check_time?: string;
   /** Since when the step has been over with its gates not passed. `gate_deadline` counts from then. */
   overdue_time?: string;
+  /** How often the new pods have stopped being ready. Each starts its step over, and the third rolls it back. */
+  readiness_losses: number;
 }
 
 /** What can be set of a {@link RolloutStatus}. */
@@ -1978,6 +1980,8 @@ export interface RolloutStatusInput {
   check_time?: string;
   /** Since when the step has been over with its gates not passed. `gate_deadline` counts from then. */
   overdue_time?: string;
+  /** How often the new pods have stopped being ready. Each starts its step over, and the third rolls it back. */
+  readiness_losses?: number;
 }
 
 /** A host name on an Istio gateway that leads to this deployment, or to several. */

@@ -2125,6 +2125,9 @@ class RolloutStatus(Model):
     overdue_time: Field[datetime | None] = Field(_model.time)
     """Since when the step has been over with its gates not passed. `gate_deadline` counts from then."""
 
+    readiness_losses: Field[int] = Field(_model.scalar(int()))
+    """How often the new pods have stopped being ready. Each starts its step over, and the third rolls it back."""
+
 
 class RolloutStatusDict(TypedDict, total=False):
     """What can be set of a RolloutStatus."""
@@ -2142,6 +2145,7 @@ class RolloutStatusDict(TypedDict, total=False):
     gates: Sequence[GateStatus | GateStatusDict]
     check_time: datetime
     overdue_time: datetime
+    readiness_losses: int
 
 
 class Route(Model):

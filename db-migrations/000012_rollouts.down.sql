@@ -1,0 +1,2 @@
+ALTER TABLE deployments DROP expire_after, DROP expire_time;
+ALTER TABLE revisions DROP rollout;
