@@ -26,7 +26,7 @@ type Step struct {
 	Repaired []string
 	// Digests are those of the revision's images, by container, once it has taken over.
 	Digests map[string]string
-	// Pods are the revision's own, by name, and Restarts those of all their containers.
+	// Pods are the revision's own during a step of a guarded update, by name, and Restarts those of all their containers.
 	Pods     []string
 	Restarts int32
 }
@@ -55,7 +55,7 @@ func (c *Controller) Converge(
 		return step, err
 	}
 	progress := kind.Observe(x.w, snapshot.live, now)
-	step.Pods, step.Restarts = restartsOf(progress.Pods)
+	step.Pods, step.Restarts = restartsOf(progress.Watched)
 	if progress.Repaired = len(step.Repaired) > 0; progress.Done && x.w.Step() == 0 {
 		// Not before: till then an older revision may have to start pods.
 		if err := x.pruneSupport(ctx); err != nil {

@@ -39,6 +39,7 @@ var calls = sync.OnceValue(func() map[string]call {
 var actions = []string{
 	"AdoptDeployment", "HoldDeployment", "PatchDeployment", "PromoteDeployment", "RestartDeployment", "ResumeDeployment",
 	"RollbackDeployment", "StartDeployment", "StopDeployment", "PutRun", "CancelRun", "ResumeEnvironment", "RevokeToken",
+	"PauseRollout", "ResumeRollout", "ApproveRollout", "AbortRollout", "RetryRollout",
 }
 
 func (c call) acts() bool { return slices.Contains(actions, string(c.Name())) }

@@ -82,6 +82,10 @@ func (c *command) run(ctx context.Context, config object, diagnostics *diag.Diag
 func (c *command) await(ctx context.Context, request, answer proto.Message, progress func(string)) error {
 	switch answer := answer.(type) {
 	case *berthv1.Deployment:
+		switch request.(type) {
+		case *berthv1.PauseRolloutRequest, *berthv1.ResumeRolloutRequest, *berthv1.ApproveRolloutRequest, *berthv1.AbortRolloutRequest:
+			return nil // The outcome is that of the apply, and may be days away.
+		}
 		_, err := c.settle(ctx, answer, progress)
 		return err
 	case *berthv1.Run:

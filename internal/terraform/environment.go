@@ -25,7 +25,7 @@ const (
 type environment struct{ ordinary }
 
 func (environment) extend(all attributes) {
-	all["credentials_version"] = schema.StringAttribute{Optional: true, MarkdownDescription: "Any text or number. Change it to have `cluster` sent again, with its token or kubeconfig."}
+	all["credentials_version"] = schema.StringAttribute{Optional: true, MarkdownDescription: "Any text or number. Change it to have `cluster` sent again, with its token or kubeconfig, and the token of `prometheus`."}
 }
 
 func (environment) refresh(ctx context.Context, op *operation, stored proto.Message) {

@@ -28,7 +28,6 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		Step:     fmt.Sprintf("%d of %d new replicas are ready", pod.CountReady(ownPods), h.initialScale(own)),
 		Replicas: h.initialScale(own),
 		Digests:  digests(own.revision, ownPods),
-		Pods:     ownPods,
 	}
 	for _, m := range h.judged() {
 		progress.Problem = cmp.Or(progress.Problem, pod.Diagnose(h.pods(m.template.Name), live, now))
@@ -45,9 +44,11 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 	if len(h.serving) > 0 {
 		h.observeTraffic(&progress)
 	}
-	// Knative goes on calling a revision ready whose pods have all stopped being so.
-	if w.Step() > 0 && progress.Done && pod.CountReady(ownPods) == 0 {
-		progress.Done, progress.Step = false, "no new replica is ready"
+	if w.Step() > 0 {
+		// Knative goes on calling a revision ready whose pods have all stopped being so.
+		if progress.Watched = ownPods; progress.Done && pod.CountReady(ownPods) == 0 {
+			progress.Done, progress.Step = false, "no new replica is ready"
+		}
 	}
 	if progress.Problem == nil && !progress.Done {
 		progress.Problem = h.knativeProblem()

@@ -24,7 +24,6 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		Replicas:      replicas,
 		ReadyReplicas: pod.CountReady(all),
 		Digests:       pod.Digests(current),
-		Pods:          current,
 	}
 	set := liveSet(w, live)
 	if set == nil {
@@ -36,7 +35,7 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 	progress.Done = templateHash(set) == templateHash(wanted) && set.Status.ObservedGeneration == set.Generation
 	if w.Step() > 0 {
 		// The old pods are not judged, as their trouble may be just what the update is to cure.
-		progress.Done = progress.Done && pod.CountReady(current) >= w.Step()
+		progress.Watched, progress.Done = current, progress.Done && pod.CountReady(current) >= w.Step()
 	} else {
 		progress.Done = progress.Done && set.Status.AvailableReplicas == replicas && len(all) == int(replicas) && pod.CountReady(current) == replicas
 	}

@@ -90,8 +90,8 @@ type Progress struct {
 	Traffic                 []*berthv1.TrafficStatus
 	// Digests are those of the revision's images, by container.
 	Digests map[string]string
-	// Pods are the revision's own, for a kind that can be guarded.
-	Pods []*corev1.Pod
+	// Watched are the revision's own pods, during a step of a guarded update.
+	Watched []*corev1.Pod
 }
 
 // A Problem is a cause, in words for the user.

@@ -28,6 +28,8 @@ const steps: Record<string, [advice: string, ...places: Place[]]> = {
   evicted: ["The cluster took the pod away. If that goes on, ask for the memory and disk that it uses.", "edit"],
   lost: ["Run it again.", "runs"],
   queued: ["Wait for another run to end, or cancel one.", "runs"],
+  gate_failed: ["Mend the revision, or retry the rollout if the figures were not its fault.", "edit"],
+  no_data: ["A gate needs requests to measure, and Prometheus has to scrape the pods.", "edit"],
   kept: ["Apply its current manifest."],
   cluster_unreachable: ["Berth keeps trying. An admin can check the connection.", "environments"],
   cluster_error: ["Berth keeps trying. An admin can check the cluster.", "environments"],

@@ -13,6 +13,7 @@ import { Facts, Section } from "../ui/Page";
 import { Phase } from "../ui/Phase";
 import { Time } from "../ui/Time";
 import { keyOf, usePods, versionOf } from "./history";
+import { Rollout } from "./Rollout";
 
 const Usage = lazy(() => import("./Usage"));
 
@@ -45,12 +46,14 @@ export function Summary({ of: d }: { of: models.Deployment }): ReactNode {
                 (replicas === 0 && phase === "ready" ? "scaled to zero" : `${ready_replicas} of ${replicas} ready`),
               Traffic: traffic.length > 0 && traffic.map((share, i) => <Share key={i} of={share} />),
               "Next run": next_run_time && <Time at={next_run_time} />,
+              Expires: d.expire_time && !d.stopped && <Time at={d.expire_time} />,
               Labels: labels.length > 0 && <Group gap={4}>{labels}</Group>,
               "Managed by": d.managed_by,
               Namespace: namespace,
               Created: <Time at={d.create_time} />,
             }}
           />
+          {d.status.rollout && <Rollout of={d} rollout={d.status.rollout} />}
           <Section title="Pods">
             <DataTable
               {...pods}

@@ -45,6 +45,7 @@ export function Form({ at, creates }: { at: Key; creates: boolean }): ReactNode 
       ([name]) => (leading[kind]?.includes(name) ? [] : [["spec", kind, name]]),
     ),
     Labels: [["labels"]],
+    Expiry: [["expire_after"]],
     "Everything else": inputs(spec).flatMap(([name]) => (placed.includes(name) ? [] : [["spec", name]])),
   };
   const faulty = Object.values(groups).flatMap((paths, i) =>

@@ -8,11 +8,13 @@ export function hasRuns(d: models.Deployment): boolean {
 }
 
 /** What a user has written of a deployment. */
-export function manifestOf({ name, environment, labels, spec, overrides }: models.Deployment): models.DeploymentInput {
+export function manifestOf(d: models.Deployment): models.DeploymentInput {
+  const { name, environment, labels, expire_after, spec, overrides } = d;
   return {
     name,
     environment,
     ...(Object.keys(labels).length > 0 && { labels }),
+    ...(expire_after && { expire_after }),
     spec,
     ...(overrides && { overrides }),
   };

@@ -15,7 +15,7 @@ export const snippets: Record<string, (d: models.DeploymentInput) => string> = {
   Python: ({ name, ...rest }) =>
     `import berth\n\nberth.Client().deploy(\n    ${literal(python, name ?? "")},\n` +
     Object.entries(rest)
-      .filter(([field]) => ["project", "environment", "labels", "spec", "overrides"].includes(field))
+      .filter(([field]) => ["project", "environment", "labels", "expire_after", "spec", "overrides"].includes(field))
       .map(([field, value]) => `    ${field}=${literal(python, value, python.indent)},\n`)
       .join("") +
     ").wait()\n",
