@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/berth-ml/berth/internal/sandbox/addons"
 	"github.com/berth-ml/berth/internal/sandbox/node"
+	"github.com/berth-ml/berth/internal/sandbox/process"
 )
 
 // cluster is where the sandbox's environments deploy to.
@@ -21,6 +23,8 @@ type cluster struct {
 	kubeconfig []byte
 	// ingressPort is zero if URLs need none.
 	ingressPort int
+	// prometheusURL is empty if the cluster is not the sandbox's own.
+	prometheusURL string
 	// own is true of the sandbox's own node.
 	own bool
 }
@@ -28,13 +32,15 @@ type cluster struct {
 func (s *sandbox) startCluster(ctx context.Context, tools installed) (*cluster, error) {
 	booted := time.Now()
 	config := node.Config{
-		Etcd:         tools.etcd,
-		Kubernetes:   tools.kubernetes,
-		Dir:          s.dir.node(),
-		LogDir:       s.dir.logs(),
-		APIPort:      s.settings.Ports.Kubernetes,
-		IngressPort:  s.settings.Ports.Ingress,
-		RegistryPort: s.settings.Ports.Registry,
+		Etcd:           tools.etcd,
+		Kubernetes:     tools.kubernetes,
+		Prometheus:     tools.prometheus,
+		Dir:            s.dir.node(),
+		LogDir:         s.dir.logs(),
+		APIPort:        s.settings.Ports.Kubernetes,
+		IngressPort:    s.settings.Ports.Ingress,
+		PrometheusPort: s.settings.Ports.Prometheus,
+		RegistryPort:   s.settings.Ports.Registry,
 	}
 	var running *node.Node
 	err := s.report.Step("Starting Kubernetes", func() (err error) {
@@ -59,7 +65,12 @@ func (s *sandbox) startCluster(ctx context.Context, tools installed) (*cluster, 
 		Kubeconfig: running.Kubeconfig,
 		Booted:     booted,
 	}, s.report)
-	return &cluster{kubeconfig: running.Kubeconfig, ingressPort: config.IngressPort, own: true}, err
+	if err != nil {
+		return nil, err
+	}
+	own := &cluster{kubeconfig: running.Kubeconfig, ingressPort: config.IngressPort, prometheusURL: s.prometheusURL(), own: true}
+	// Last, so that it reads its data back while the add-ons start.
+	return own, process.Await(ctx, "Prometheus", process.HTTPCheck(http.DefaultClient, own.prometheusURL+"/-/ready"))
 }
 
 // existingCluster returns the cluster that the user has asked for, if any.

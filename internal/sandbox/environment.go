@@ -21,6 +21,8 @@ const (
 	RegistryVariable         = "BERTH_SANDBOX_REGISTRY"
 	RegistryUsernameVariable = "BERTH_SANDBOX_REGISTRY_USERNAME"
 	RegistryPasswordVariable = "BERTH_SANDBOX_REGISTRY_PASSWORD"
+	// PrometheusVariable is the URL of its Prometheus, which also comes with the node.
+	PrometheusVariable = "BERTH_SANDBOX_PROMETHEUS"
 	// SparkVariable is 1 if it was started with Spark, and empty otherwise. It
 	// also asks for Spark in the next one.
 	SparkVariable = "BERTH_SANDBOX_SPARK"
@@ -89,6 +91,7 @@ func (s *sandbox) publish(v variables, tools installed) (environment, error) {
 	v["KUBECONFIG"] = s.dir.kubeconfig()
 	v[DirVariable] = string(s.dir)
 	if s.Kubeconfig == "" {
+		v[PrometheusVariable] = s.prometheusURL()
 		v[RegistryVariable] = loopback.Addr(s.settings.Ports.Registry)
 		v[RegistryUsernameVariable], v[RegistryPasswordVariable] = registry.Username, registry.Password
 	}

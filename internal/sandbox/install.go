@@ -10,7 +10,7 @@ import (
 
 // installed holds the paths that the toolchain returned.
 type installed struct {
-	postgres, kubernetes, etcd, addons string
+	postgres, kubernetes, etcd, prometheus, addons string
 	// spark is nil unless it was asked for.
 	spark *addons.SparkConfig
 }
@@ -47,6 +47,9 @@ func install(ctx context.Context, options Options, report *progress.Reporter) (p
 	}
 	// Before the long builds, so that sudo asks while the user is still there.
 	if err := tools.System(ctx); err != nil {
+		return paths, err
+	}
+	if paths.prometheus, err = tools.Prometheus(ctx); err != nil {
 		return paths, err
 	}
 	if paths.etcd, err = tools.Etcd(ctx); err != nil {

@@ -50,7 +50,7 @@ func environmentPath(name string) string { return "/v1/environments/" + name }
 func connectEnvironment(ctx context.Context, api apiClient, name string, target *cluster) error {
 	var env object
 	if err := api.get(ctx, environmentPath(name), &env); errors.Is(err, errNotFound) {
-		env = newEnvironment()
+		env = newEnvironment(name)
 	} else if err != nil {
 		return err
 	}
@@ -59,11 +59,20 @@ func connectEnvironment(ctx context.Context, api apiClient, name string, target 
 	if target.ingressPort != 0 {
 		env["ingress"] = object{"port": target.ingressPort}
 	}
+	if target.prometheusURL != "" {
+		prometheus, ok := env["prometheus"].(object)
+		if !ok {
+			prometheus = object{"queries": gateQueries}
+		}
+		prometheus["url"] = target.prometheusURL
+		env["prometheus"] = prometheus
+	}
 	return api.put(ctx, environmentPath(name), env)
 }
 
-func newEnvironment() object {
+func newEnvironment(name string) object {
 	return object{
+		"labels":   object{"tier": name},
 		"defaults": object{"resources": object{"cpu": "50m", "memory": "128Mi"}},
 		"limits":   object{"cpu": "8", "memory": "16Gi", "gpu": 8, "replicas": 20},
 		"gpu_types": object{"t4": object{

@@ -51,7 +51,7 @@ func TestSeedCreatesWhatIsMissing(t *testing.T) {
 	stored := map[string]object{}
 	api := serveResources(t, stored)
 
-	require.NoError(t, seed(t.Context(), api, &cluster{kubeconfig: []byte("config"), ingressPort: 7080}))
+	require.NoError(t, seed(t.Context(), api, &cluster{kubeconfig: []byte("config"), ingressPort: 7080, prometheusURL: "http://127.0.0.1:7090"}))
 
 	assert.Contains(t, stored, "/v1/projects/demo")
 	for _, name := range []string{"staging", "production"} {
@@ -59,6 +59,8 @@ func TestSeedCreatesWhatIsMissing(t *testing.T) {
 		assert.Equal(t, object{"kubeconfig": "config"}, env["cluster"])
 		assert.Equal(t, object{"port": 7080.0}, env["ingress"])
 		assert.Contains(t, env["gpu_types"], "t4")
+		assert.Equal(t, object{"tier": name}, env["labels"])
+		assert.Equal(t, object{"url": "http://127.0.0.1:7090", "queries": gateQueries}, env["prometheus"])
 	}
 }
 
@@ -77,6 +79,14 @@ func TestSeedKeepsTheUsersEdits(t *testing.T) {
 		"cluster": object{"kubeconfig": "new"},
 		"status":  object{"reachable": true},
 	}, stored["/v1/environments/staging"])
+}
+
+func TestSeedMovesPrometheusAndKeepsTheUsersQueries(t *testing.T) {
+	stored := map[string]object{"/v1/environments/staging": {"prometheus": object{"url": "old", "queries": object{"mine": "up"}}}}
+
+	require.NoError(t, seed(t.Context(), serveResources(t, stored), &cluster{prometheusURL: "new"}))
+
+	assert.Equal(t, object{"url": "new", "queries": object{"mine": "up"}}, stored["/v1/environments/staging"]["prometheus"])
 }
 
 func TestOwnClusterMustHaveKnative(t *testing.T) {

@@ -26,11 +26,12 @@ type ports struct {
 	Ingress    int `json:"ingress"`
 	Kubernetes int `json:"kubernetes"`
 	Postgres   int `json:"postgres"`
+	Prometheus int `json:"prometheus"`
 	Registry   int `json:"registry"`
 }
 
 // defaultPorts avoid the usual ones, which the user's own programs may want.
-var defaultPorts = ports{Berth: 7070, Ingress: 7080, Kubernetes: 7443, Postgres: 7432, Registry: 7500}
+var defaultPorts = ports{Berth: 7070, Ingress: 7080, Kubernetes: 7443, Postgres: 7432, Prometheus: 7090, Registry: 7500}
 
 // loadSettings reads or makes the settings, and reserves their ports. A port
 // that has been taken meanwhile is replaced.
@@ -53,7 +54,7 @@ func (s *sandbox) loadSettings() error {
 	}
 
 	p := &s.settings.Ports
-	for _, port := range []*int{&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres, &p.Registry} {
+	for _, port := range []*int{&p.Berth, &p.Ingress, &p.Kubernetes, &p.Postgres, &p.Prometheus, &p.Registry} {
 		wanted := *port
 		release, err := loopback.Reserve(port)
 		if err != nil {

@@ -76,6 +76,16 @@ func (c Config) agents(ip string, kubeletFlags ...string) []component {
 	}
 }
 
+// prometheus is no pod, as its image would take seconds to load at each first start.
+func (c Config) prometheus() component {
+	return component{program: c.Prometheus, ready: started, flags: []string{
+		"--config.file=" + configDir + "/prometheus.yaml",
+		"--web.listen-address=" + loopback.Addr(prometheusPort),
+		"--storage.tsdb.path=/var/lib/prometheus",
+		"--storage.tsdb.retention.time=1d",
+	}}
+}
+
 // started is the check for a component that no other depends on.
 func started(context.Context) error { return nil }
 

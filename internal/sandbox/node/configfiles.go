@@ -47,6 +47,7 @@ func (c Config) writeTemplates(credentials controlplane.Credentials, server stri
 	}
 	values := map[string]any{
 		"ConfigDir":   configDir,
+		"Kubeconfig":  kubeconfigPath,
 		"CNIPlugins":  filepath.Join(c.Kubernetes, "lib", "cni"),
 		"PauseImage":  PauseImage,
 		"Bridge":      bridge,

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,7 +74,7 @@ func (c Config) startNode(ctx context.Context, fail func(error)) error {
 	}
 	running.OnExit(fail)
 	labels := "--node-labels=" + gpu.ProductLabel + "=" + gpu.Product
-	if err := c.start(ctx, fail, append(c.controllers(credentials), c.agents(nodeIP, labels)...)); err != nil {
+	if err := c.start(ctx, fail, slices.Concat(c.controllers(credentials), c.agents(nodeIP, labels), []component{c.prometheus()})); err != nil {
 		return err
 	}
 	go func() { fail(c.serveMachines()) }()

@@ -39,7 +39,7 @@ func (c Config) isolate() error {
 		return err
 	}
 	// A CI user's home is often under /var/lib.
-	if err := mountns.Preserve([]string{c.Dir, c.LogDir, c.Kubernetes, filepath.Dir(c.Etcd)}, c.mountState); err != nil {
+	if err := mountns.Preserve([]string{c.Dir, c.LogDir, c.Kubernetes, filepath.Dir(c.Etcd), filepath.Dir(c.Prometheus)}, c.mountState); err != nil {
 		return err
 	}
 	// Unlike the rest of the kubelet's directory, a socket is no use a second time.

@@ -69,6 +69,7 @@ func (c Config) forwards() []forward {
 	return []forward{
 		{c.APIPort, loopback.Addr(apiServerPort)},
 		{c.IngressPort, IngressIP + ":80"},
+		{c.PrometheusPort, loopback.Addr(prometheusPort)},
 		{c.RegistryPort, loopback.Addr(c.RegistryPort)},
 	}
 }

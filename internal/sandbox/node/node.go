@@ -45,6 +45,8 @@ const (
 	IngressIP = "10.96.0.80"
 
 	apiServerPort = 6443
+	// prometheusPort is not the usual one, which Knative's controller claims on the node's network.
+	prometheusPort = 9190
 )
 
 // The subcommands under which this program must offer [Keep] and [Init]. Each
@@ -59,13 +61,13 @@ const PauseImage = "dev.local/berth/pause:1"
 
 // Config describes a node.
 type Config struct {
-	// Etcd is the program, and Kubernetes the prefix, from the toolchain.
-	Etcd, Kubernetes string
+	// Etcd and Prometheus are the programs, and Kubernetes the prefix, from the toolchain.
+	Etcd, Prometheus, Kubernetes string
 	// Dir holds the node's state, of which the part in DataDir is root's.
 	Dir    string
 	LogDir string
 	// These ports are opened on the host's loopback.
-	APIPort, IngressPort, RegistryPort int
+	APIPort, IngressPort, PrometheusPort, RegistryPort int
 	// Machine is set for the init of a machine that the local driver has asked for.
 	Machine *machines.Spec
 }

@@ -1,6 +1,7 @@
 // Hello is the program in the sandbox's dev.local/hello image. It serves HTTP/1,
 // h2c and the gRPC health service on one port, and has endpoints that make load
-// and latency on demand, for trying out autoscaling and timeouts.
+// and latency on demand, for trying out autoscaling and timeouts. $STATUS and
+// $SCORE make it a bad revision that stays ready, for trying out guards.
 package main
 
 import (
@@ -35,10 +36,19 @@ func main() {
 }
 
 func serve(addr string) error {
+	status, err := strconv.Atoi(cmp.Or(os.Getenv("STATUS"), "200"))
+	if err != nil || status < 200 || status > 599 {
+		return fmt.Errorf("STATUS: %q is not a code between 200 and 599", os.Getenv("STATUS"))
+	}
+	score, err := strconv.ParseFloat(cmp.Or(os.Getenv("SCORE"), "1"), 64)
+	if err != nil {
+		return fmt.Errorf("SCORE: %q is not a number", os.Getenv("SCORE"))
+	}
+
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
-	server := &http.Server{Addr: addr, Handler: routes(), Protocols: new(http.Protocols)}
+	server := &http.Server{Addr: addr, Handler: routes(status, score), Protocols: new(http.Protocols)}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
 
@@ -59,7 +69,7 @@ func serve(addr string) error {
 	return nil
 }
 
-func routes() http.Handler {
+func routes(status int, score float64) http.Handler {
 	rpc := grpc.NewServer()
 	grpc_health_v1.RegisterHealthServer(rpc, health.NewServer())
 
@@ -67,13 +77,16 @@ func routes() http.Handler {
 	mux.Handle("/grpc.health.v1.Health/", rpc)
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) {
 		log.Printf("%s %s", r.Method, r.URL.RequestURI())
-		reply(w, cmp.Or(os.Getenv("GREETING"), "hello"))
+		reply(w, status, cmp.Or(os.Getenv("GREETING"), "hello"))
 	})
 	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, "ok")
+		reply(w, http.StatusOK, "ok")
+	})
+	mux.HandleFunc("/metrics", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, fmt.Sprintf("# HELP hello_score Stands for a model's own metric.\n# TYPE hello_score gauge\nhello_score %g", score))
 	})
 	mux.HandleFunc("/env", func(w http.ResponseWriter, r *http.Request) {
-		reply(w, os.Getenv(r.FormValue("name")))
+		reply(w, http.StatusOK, os.Getenv(r.FormValue("name")))
 	})
 	mux.Handle("/burn", timed(maxBurn, burn))
 	mux.Handle("/sleep", timed(maxSleep, func(ctx context.Context) { <-ctx.Done() }))
@@ -91,7 +104,7 @@ func timed(limit time.Duration, work func(context.Context)) http.HandlerFunc {
 		ctx, cancel := context.WithTimeout(r.Context(), time.Duration(ms)*time.Millisecond)
 		defer cancel()
 		work(ctx)
-		reply(w, "done")
+		reply(w, http.StatusOK, "done")
 	}
 }
 
@@ -100,7 +113,8 @@ func burn(ctx context.Context) {
 	}
 }
 
-func reply(w http.ResponseWriter, line string) {
+func reply(w http.ResponseWriter, status int, line string) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(status)
 	_, _ = fmt.Fprintln(w, line)
 }

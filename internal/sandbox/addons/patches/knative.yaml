@@ -27,6 +27,12 @@ data:
 ---
 apiVersion: v1
 kind: ConfigMap
+metadata: {name: config-observability, namespace: knative-serving}
+data:
+  request-metrics-protocol: prometheus
+---
+apiVersion: v1
+kind: ConfigMap
 metadata: {name: config-features, namespace: knative-serving}
 data:
   multi-container: enabled
