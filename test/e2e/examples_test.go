@@ -31,6 +31,9 @@ func TestExamples(t *testing.T) {
 		"hello.yaml": func(t *testing.T, _ project, url string) {
 			answers(t, url, "Hello from Berth")
 		},
+		"guarded.yaml": func(t *testing.T, _ project, url string) {
+			answers(t, url, "one")
+		},
 		"autoscaled.yaml": func(t *testing.T, _ project, url string) {
 			answers(t, url+"/env?name=MODEL_VERSION", "1.10")
 		},

@@ -19,7 +19,7 @@ func TestARolloutSurvivesItsServerAndCanBeSteered(t *testing.T) {
 		return strings.Replace(guardedService("GREETING: "+greeting, guard), "min_replicas: 1", "", 1) + ", files: {/v: " + greeting + "}"
 	}
 	url := d.apply(version("old")).GetUrl()
-	startLoad(t, url)
+	startCalling(t, url)
 	d.submit(version("new"))
 	killServer(t)
 	d.until(rollout(berthv1.RolloutAwaitingApproval, 1))

@@ -16,37 +16,37 @@ import (
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
 
-// A load sends a service requests, one after another, and keeps which have failed.
-type load struct {
+// A caller sends a service requests, one after another, and keeps which have failed.
+type caller struct {
 	mu    sync.Mutex
 	failed []bool
 }
 
-func startLoad(t *testing.T, url string) *load {
-	l := &load{}
+func startCalling(t *testing.T, url string) *caller {
+	c := &caller{}
 	ctx, cancel := context.WithCancel(t.Context())
 	var sending sync.WaitGroup
 	sending.Go(func() {
 		for tick := time.Tick(20 * time.Millisecond); ctx.Err() == nil; <-tick {
 			_, err := fetch(ctx, url)
-			l.mu.Lock()
-			l.failed = append(l.failed, err != nil && ctx.Err() == nil)
-			l.mu.Unlock()
+			c.mu.Lock()
+			c.failed = append(c.failed, err != nil && ctx.Err() == nil)
+			c.mu.Unlock()
 		}
 	})
 	t.Cleanup(func() {
 		cancel()
 		sending.Wait()
 	})
-	return l
+	return c
 }
 
 // errors counts the requests that have failed, and the requests from the first of them to the last.
-func (l *load) errors() (bad, among int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (c *caller) errors() (bad, among int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	first := -1
-	for i, failed := range l.failed {
+	for i, failed := range c.failed {
 		if !failed {
 			continue
 		}
@@ -73,7 +73,7 @@ func TestARevisionThatAnswers500IsRolledBackAndAGoodOneTakesOver(t *testing.T) {
 	d := newDeployment(t)
 	const guard = "steps: [10, 50], step_duration: 8s, gates: [{name: error_rate, max: 0.05}, {name: latency_p99, max: 10}]"
 	url := d.apply(guardedService("GREETING: old", guard)).GetUrl()
-	requests, created := startLoad(t, url), recordPods(d.project)
+	requests, created := startCalling(t, url), recordPods(d.project)
 
 	broken := guardedService("STATUS: 500", guard)
 	status, told := d.applyBroken(broken)
