@@ -33,7 +33,15 @@ func (w Workload) Step() int32 {
 }
 
 // Baseline returns the revision that a guarded update replaces.
-func (w Workload) Baseline() Workload { return w.earlier(w.Revision.GetBaseline()) }
+func (w Workload) Baseline() Workload {
+	baseline := w.earlier(w.Revision.GetBaseline())
+	// Whatever its own strategy was, going back must not stop its pods.
+	baseline.Spec().Rollout = nil
+	if w.Revision.GetRollout().GetPhase() == berthv1.RolloutRollingBack {
+		baseline.Revision.Outcome = berthv1.PhasePending // So that it is waited for, and not called degraded.
+	}
+	return baseline
+}
 
 // TrafficRevisions returns the earlier revisions that share a service's requests.
 func (w Workload) TrafficRevisions() (earlier []Workload) {
