@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, e2e, full, account, upstream]
+  build-tags: [integration, e2e, full, account, upstream, compat, record]
 
 linters:
   default: standard

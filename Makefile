@@ -20,8 +20,9 @@ GENERATED := '*.pb.go' 'api/*.pb.gw.go' openapi/openapi.json docs/reference.md i
 	$(addprefix sdk/python/src/berth/,models.py _async/api.py _sync) $(addprefix sdk/typescript/src/,models.ts api.ts)
 # The tests on the node mostly wait, so more of them fit than there are cores.
 E2E := bin/berth-sandbox exec --spark -- go test -count 1 -parallel 8 -timeout 40m
+COMPAT := PYTHON=$(PYTHON) go test -count 1 -tags compat ./test/compat
 
-.PHONY: help build run test-unit test test-full test-sdks test-console bench release lint generate check-generated
+.PHONY: help build run test-unit test test-full test-sdks test-console bench release lint check-compat baseline fixture generate check-generated
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' Makefile
@@ -81,12 +82,23 @@ endif
 release: ## Build archives and the chart into bin/release/VERSION. Takes VERSION=v1.2.3, and PLATFORMS.
 	go run ./tools/release -version '$(VERSION)' $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
 
-lint: $(LINTER) $(PYTHON) $(NODE_MODULES) ## Run the linters, which also enforce who may import whom, and the type checkers.
+lint: check-compat $(LINTER) $(PYTHON) $(NODE_MODULES) ## Run the linters, which also enforce who may import whom, the type checkers, and check-compat.
+	go run ./tools/apilint
 	$(LINTER) run ./...
 	cd tools/addons && $(LINTER) run ./hello/...
 	cd sdk/python && $(PYTHON) -m ruff check && $(PYTHON) -m ruff format --check && $(PYTHON) -m mypy
 	cd sdk/typescript && npm run --silent lint
 	cd web && npm run --silent lint
+
+check-compat: build $(PYTHON) $(NODE_MODULES) ## Fail if a program that was written against the last release could break.
+	$(COMPAT)
+
+baseline: build $(PYTHON) $(NODE_MODULES) ## Make today's interfaces the ones that check-compat holds to.
+	$(COMPAT) -run Baseline -update
+
+fixture: build ## Fill a sandbox's database, and keep its dump for the tests of upgrades. Takes VERSION=v1.2.3.
+	$(if $(VERSION),,$(error pass VERSION, such as VERSION=v1.2.3))
+	bin/berth-sandbox exec -- go test -count 1 -tags integration,record -run Record ./test/upgrade -version '$(VERSION)'
 
 $(LINTER):
 	$(CONDA_CREATE) $(LINTER_PREFIX) golangci-lint=$(LINTER_VERSION)
