@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	knative "knative.dev/serving/pkg/apis/config"
+
+	"github.com/berth-ml/berth/cluster"
 )
 
 func (s survey) knativeServices() finding {
@@ -35,34 +37,16 @@ func (s survey) plainServices() finding {
 	return found("services run as Deployments, and answer at NAME.NAMESPACE.%s", domain)
 }
 
-// knativeFlags has the fields of a service's spec that each feature flag stands in the way of.
-var knativeFlags = []struct{ name, fields string }{
-	{knative.FeaturePodSpecNodeSelector, "scheduling.node_selector, and a gpu_type with a node_selector"},
-	{knative.FeaturePodSpecTolerations, "scheduling.tolerations, and a gpu_type with tolerations"},
-	{knative.FeaturePodSpecAffinity, "scheduling.node_affinity, pod_affinity and pod_anti_affinity"},
-	{knative.FeaturePodSpecTopologySpreadConstraints, "scheduling.topology_spread"},
-	{knative.FeaturePodSpecPriorityClassName, "scheduling.priority_class"},
-	{knative.FeaturePodSpecSchedulerName, "all services, with the scheduler berth"},
-	{knative.FeaturePodSpecFieldRef, "a shared gpu_type"},
-	{knative.FeaturePodSpecInitContainers, "init_containers"},
-	{"multi-container", "sidecars"},
-	{"multi-container-probing", "the probes of sidecars"},
-	{knative.FeaturePodSpecEmptyDir, "volumes with scratch or shared_memory"},
-	{knative.FeaturePodSpecPVClaim, "persistent volumes, new or by claim"},
-	{"kubernetes.podspec-persistent-volume-write", "persistent volumes that are not read_only"},
-	{knative.FeaturePodSpecSecurityContext, "security.run_as_user, run_as_group, run_as_non_root, fs_group and seccomp"},
-	{knative.FeatureContainerSpecAddCapabilities, "security.add_capabilities"},
-}
-
 func (s survey) knativeFeatures() finding {
 	var off []string
 	enable := map[string]string{}
-	for _, flag := range knativeFlags {
-		if !slices.Contains(s.capabilities.GetKnative().GetFeatures(), flag.name) {
-			off = append(off, flag.name+": "+flag.fields)
-			enable[flag.name] = "enabled"
+	for flag, ruledOut := range cluster.KnativeFeatures() {
+		if !slices.Contains(s.capabilities.GetKnative().GetFeatures(), flag) {
+			off = append(off, flag+": "+strings.Join(ruledOut, "; "))
+			enable[flag] = "enabled"
 		}
 	}
+	slices.Sort(off)
 	if len(off) == 0 {
 		return found("Knative accepts every field of a spec")
 	}

@@ -20,8 +20,8 @@ func soundSurvey(t *testing.T) survey {
 			storage_classes {name: "fixed"} storage_classes {name: "fast" is_default: true expandable: true} extended_resources {key: "nvidia.com/gpu" value: 2}`),
 		ingressClasses: map[string]bool{"traefik": true},
 	}
-	for _, flag := range knativeFlags {
-		s.capabilities.Knative.Features = append(s.capabilities.Knative.Features, flag.name)
+	for flag := range cluster.KnativeFeatures() {
+		s.capabilities.Knative.Features = append(s.capabilities.Knative.Features, flag)
 	}
 	return s
 }
@@ -55,7 +55,7 @@ func TestEachFaultOfAClusterIsOneFindingWithItsFix(t *testing.T) {
 		"another class":      {func(s *survey) { plain(s).environment.Ingress.ClassName = "nginx" }, "services failed", `only ["traefik"]`, "one of those"},
 		"no default ingress": {func(s *survey) { plain(s).ingressClasses["traefik"] = false }, "services warning", "default", "ingressclass traefik"},
 		"a flag": {func(s *survey) {
-			s.capabilities.Knative.Features = s.capabilities.Knative.Features[1:]
+			s.capabilities.Knative.Features = slices.DeleteFunc(s.capabilities.Knative.Features, func(flag string) bool { return flag == "kubernetes.podspec-nodeselector" })
 		}, "knative_features warning", "podspec-nodeselector: scheduling.node_selector", `-p '{"data":{"kubernetes.podspec-nodeselector":"enabled"}}'`},
 		"no metrics":   {func(s *survey) { plain(s).capabilities.ResourceMetrics = false }, "autoscaling warning", "cpu or memory", "install metrics-server"},
 		"no HPA class": {func(s *survey) { s.capabilities.Knative.Hpa = false }, "autoscaling warning", "cpu or memory", "install Knative's HPA"},

@@ -2,26 +2,16 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
 	"knative.dev/pkg/apis"
 	"knative.dev/serving/pkg/apis/autoscaling"
 	"knative.dev/serving/pkg/apis/config"
 	"knative.dev/serving/pkg/apis/serving"
 
 	"github.com/berth-ml/berth/cluster/internal/pod"
-	"github.com/berth-ml/berth/cluster/internal/volume"
 	"github.com/berth-ml/berth/cluster/internal/workload"
-)
-
-// The flags that Knative has no constants for.
-const (
-	featureSidecars      = "multi-container"
-	featureSidecarProbes = "multi-container-probing"
-	featureClaimWrites   = "kubernetes.podspec-persistent-volume-write"
 )
 
 // DefaultFeatures are on in a cluster that does not mention them.
@@ -29,40 +19,15 @@ var DefaultFeatures = []string{featureSidecars, config.FeaturePodSpecEmptyDir}
 
 // checkFeatures names each field that needs one of Knative's flags that is off.
 func checkFeatures(v *workload.Violations, w workload.Workload, features []string) {
-	needs := func(field string, used bool, feature string) {
-		if used && !slices.Contains(features, feature) {
-			v.Add("spec."+field, "needs Knative's feature %s, which is off in %s", feature, w.Where())
+	for _, need := range needs {
+		if slices.Contains(features, need.flag) {
+			continue
+		}
+		for _, field := range need.fields(w) {
+			v.Add("spec."+field, "needs Knative's feature %s, which is off in %s", need.flag, w.Where())
 		}
 	}
-	spec, gpu := w.Spec(), w.Revision.GetGpuType()
-	scheduling := spec.GetScheduling()
-	needs("service", w.Revision.GetScheduler() != "", config.FeaturePodSpecSchedulerName)
-	needs("resources.gpu_type", gpu.GetShared() || len(gpu.GetNodeSelector()) > 0, config.FeaturePodSpecNodeSelector)
-	needs("resources.gpu_type", gpu.GetShared() || len(gpu.GetTolerations()) > 0, config.FeaturePodSpecTolerations)
-	needs("resources.gpu_type", gpu.GetShared(), config.FeaturePodSpecFieldRef)
-	needs("cell", spec.GetCell() != nil, config.FeaturePodSpecNodeSelector)
-	needs("cell", spec.GetCell() != nil, config.FeaturePodSpecTolerations)
-	needs("scheduling.node_selector", len(scheduling.GetNodeSelector()) > 0, config.FeaturePodSpecNodeSelector)
-	needs("scheduling.tolerations", len(scheduling.GetTolerations()) > 0, config.FeaturePodSpecTolerations)
-	needs("scheduling.node_affinity", len(scheduling.GetNodeAffinity()) > 0, config.FeaturePodSpecAffinity)
-	needs("scheduling.pod_affinity", len(scheduling.GetPodAffinity()) > 0, config.FeaturePodSpecAffinity)
-	needs("scheduling.pod_anti_affinity", len(scheduling.GetPodAntiAffinity()) > 0, config.FeaturePodSpecAffinity)
-	needs("scheduling.topology_spread", len(scheduling.GetTopologySpread()) > 0, config.FeaturePodSpecTopologySpreadConstraints)
-	needs("scheduling.priority_class", scheduling.GetPriorityClass() != "", config.FeaturePodSpecPriorityClassName)
-	needs("security", pod.Template(w).Spec.SecurityContext != nil, config.FeaturePodSpecSecurityContext)
-	needs("security.add_capabilities", len(spec.GetSecurity().GetAddCapabilities()) > 0, config.FeatureContainerSpecAddCapabilities)
-	needs("init_containers", len(spec.GetInitContainers()) > 0, config.FeaturePodSpecInitContainers)
-	needs("sidecars", len(spec.GetSidecars()) > 0, featureSidecars)
-	for i, sidecar := range spec.GetSidecars() {
-		needs(fmt.Sprintf("sidecars[%d].probes", i), proto.Size(sidecar.GetProbes()) > 0, featureSidecarProbes)
-	}
-	for i, source := range volume.Sources(w) {
-		field, claim := fmt.Sprintf("volumes[%d]", i), source.PersistentVolumeClaim
-		needs(field, claim == nil, config.FeaturePodSpecEmptyDir)
-		needs(field, claim != nil, config.FeaturePodSpecPVClaim)
-		needs(field, claim != nil && !claim.ReadOnly, featureClaimWrites)
-	}
-	if len(*v) == 0 && spec.GetPodOverrides() != nil {
+	if len(*v) == 0 && w.Spec().GetPodOverrides() != nil {
 		checkOverrides(v, w, features)
 	}
 }
