@@ -19,7 +19,11 @@ import (
 	"github.com/berth-ml/berth/openapi"
 )
 
-const readyTimeout = 2 * time.Second
+const (
+	readyTimeout = 2 * time.Second
+	// smallBody is as much as is parsed for a caller who has yet to be authenticated.
+	smallBody = 16 << 10
+)
 
 // rest stands before the gateway.
 type rest struct {
@@ -65,15 +69,10 @@ func (r rest) ready(c *gin.Context) {
 	c.String(http.StatusOK, "ok\n")
 }
 
-// api authenticates although the gate will again, so that a stranger gets no
-// body parsed and learns nothing from a 400.
 func (r rest) api(c *gin.Context) {
 	began, request := time.Now(), c.Request
 	request.Body = http.MaxBytesReader(c.Writer, request.Body, maxRequestBytes)
-	ctx, err := r.platform.Authenticate(request.Context(), bearer(request.Header.Get("Authorization")))
-	if err == nil {
-		err = r.shape.check(request)
-	}
+	ctx, err := r.screen(request)
 	if err == nil {
 		r.gateway.ServeHTTP(c.Writer, request)
 		return
@@ -82,6 +81,26 @@ func (r rest) api(c *gin.Context) {
 	code, err := httpRefusal(request, err)
 	answer := call{r.observer, request.Header.Get(requestIDHeader), request.Method + " " + clip(request.URL.Path, 200), unrouted, began, false}.end(ctx, err)
 	writeStatus(c.Writer, cmp.Or(code, httpStatus(answer.Code())), answer)
+}
+
+// screen checks a request's shape, and leaves the token of a sound one to the
+// gate. It looks that up itself only so that a stranger learns nothing from a
+// 400, and gets no large body parsed.
+func (r rest) screen(request *http.Request) (context.Context, error) {
+	ctx, secret := request.Context(), bearer(request.Header.Get("Authorization"))
+	if request.ContentLength < 0 || request.ContentLength > smallBody {
+		ctx, err := r.platform.Authenticate(ctx, secret)
+		if err != nil {
+			return ctx, err
+		}
+		return ctx, r.shape.check(request)
+	}
+	misshapen := r.shape.check(request)
+	if misshapen == nil {
+		return ctx, nil
+	}
+	ctx, err := r.platform.Authenticate(ctx, secret)
+	return ctx, cmp.Or(err, misshapen)
 }
 
 // httpRefusal words the errors that only HTTP has, and gives the status of

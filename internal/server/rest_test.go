@@ -146,7 +146,7 @@ func TestRefusalsThatOnlyHTTPHasAreStatusesToo(t *testing.T) {
 
 func TestAStrangerGets401BeforeAnyOtherRefusal(t *testing.T) {
 	f := newFixture(t).as("berth_wrong")
-	for _, c := range [][3]string{{"PUT", app, "{"}, {"GET", app + "?unknown=1"}, {"GET", "/v1/nothing"}, {"POST", app}} {
+	for _, c := range [][3]string{{"PUT", app, "{"}, {"GET", app + "?unknown=1"}, {"GET", "/v1/nothing"}, {"POST", app}, {"GET", app}, {"PUT", app, strings.Repeat("{", 1<<15)}} {
 		response := f.send(c[0], c[1], c[2])
 		assert.Equal(t, http.StatusUnauthorized, response.StatusCode, c)
 		assert.Equal(t, "Bearer", response.Header.Get("WWW-Authenticate"))
