@@ -64,13 +64,14 @@ func TestPrice(t *testing.T) {
 	require.NoError(t, err)
 	assert.Regexp(t, `\ng4dn.xlarge +aws +on-demand .* 0.5260\n`, out)
 	for flags, want := range map[string]string{
-		"--cloud gce --gpu-type t4 --limit 1": `n1-standard-4.1xt4 .* 0.5400`, "--cloud aws --market spot": "no spot prices", "--gpu-type nvidia-l4": `known ones are .*"l4"`,
+		"--cloud aws --cpu 4 --memory 16Gi --gpu 1 --limit 1 --disk 100Gi": `g4dn.xlarge .* 0.537`,
+		"--cloud gce --gpu-type t4 --limit 1":                              `n1-standard-4.1xt4 .* 0.5400`, "--cloud aws --market spot": "no spot prices", "--gpu-type nvidia-l4": `known ones are .*"l4"`,
 	} {
 		out, err := execute(t, "price "+flags)
 		require.NoError(t, err)
 		assert.Regexp(t, want, out)
 	}
-	for _, flags := range []string{"--memory 16", "--memory 16GB", "--cpu -1", "--market cheap", "--cloud other", "--catalog none"} {
+	for _, flags := range []string{"--memory 16", "--memory 16GB", "--disk 100", "--cpu -1", "--market cheap", "--cloud other", "--catalog none"} {
 		_, err := execute(t, "price "+flags)
 		assert.ErrorContains(t, err, strings.Fields(flags)[0])
 	}

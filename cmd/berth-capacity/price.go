@@ -24,7 +24,7 @@ import (
 const tableRows = 20
 
 type priceOptions struct {
-	cpu, memory, market          string
+	cpu, memory, disk, market    string
 	catalog, cloud, file, output string
 	need                         price.Need
 	diskGiB                      int64
@@ -67,7 +67,7 @@ small built-in table. The size is the machine's own; its pods get a little less.
 	flags.StringVar(&o.need.GPUType, "gpu-type", "", "only this `model`, such as t4")
 	flags.StringVar(&o.need.Arch, "arch", "", "only amd64 or arm64")
 	flags.StringVar(&o.market, "market", string(price.OnDemand), "on-demand, spot or any")
-	flags.Int64Var(&o.diskGiB, "disk-gib", 0, "add the price of a boot disk of this size")
+	flags.StringVar(&o.disk, "disk", "0", "add the price of a boot disk of this `size`, such as 100Gi")
 	flags.StringVar(&o.catalog, "catalog", "", "a CSV `file` of prices")
 	flags.StringVar(&o.file, "config", "", "the configuration `file` of the command run, for the prices that it would use")
 	flags.StringVar(&o.cloud, "cloud", "", "only the built-in table of aws, azure or gce")
@@ -78,14 +78,17 @@ small built-in table. The size is the machine's own; its pods get a little less.
 
 func (o *priceOptions) check() error {
 	cpu, cpuErr := resource.ParseQuantity(o.cpu)
-	memory, memoryErr := resource.ParseQuantity(o.memory)
+	memory, isMemory := size(o.memory, 1<<20)
+	disk, isDisk := size(o.disk, 1<<30)
 	switch {
 	case cpuErr != nil || cpu.Sign() < 0 || cpu.CmpInt64(1e6) > 0:
 		return fmt.Errorf("--cpu: %q is not a number of cores, such as 4 or 500m", o.cpu)
-	case memoryErr != nil || !memory.IsZero() && memory.CmpInt64(1<<20) < 0 || memory.CmpInt64(1<<60) > 0:
+	case !isMemory:
 		return fmt.Errorf("--memory: %q is not an amount with its unit, such as 16Gi or 512Mi", o.memory)
-	case math.IsNaN(o.need.GPUs) || o.need.GPUs < 0 || o.diskGiB < 0 || o.limit < 0:
-		return errors.New("--gpu, --disk-gib and --limit must be 0 or more")
+	case !isDisk:
+		return fmt.Errorf("--disk: %q is not a size of at least 1Gi, such as 100Gi", o.disk)
+	case math.IsNaN(o.need.GPUs) || o.need.GPUs < 0 || o.limit < 0:
+		return errors.New("--gpu and --limit must be 0 or more")
 	case o.need.Arch != "" && price.Arch(o.need.Arch) == "":
 		return fmt.Errorf("--arch: %q is not amd64 or arm64", o.need.Arch)
 	case !slices.Contains([]string{string(price.OnDemand), string(price.Spot), "any"}, o.market):
@@ -97,11 +100,20 @@ func (o *priceOptions) check() error {
 	case o.output != "table" && o.output != "json":
 		return fmt.Errorf("--output: %q is not table or json", o.output)
 	}
-	o.need.CPU, o.need.MemoryMiB = float64(cpu.MilliValue())/1000, (memory.Value()+1<<20-1)>>20
+	o.need.CPU, o.need.MemoryMiB, o.diskGiB = float64(cpu.MilliValue())/1000, memory, disk
 	if o.need.Arch, o.need.GPUType = price.Arch(o.need.Arch), strings.ToLower(o.need.GPUType); o.market != "any" {
 		o.need.Market = price.Market(o.market)
 	}
 	return nil
+}
+
+// size rounds an amount of bytes up to whole units. One below a unit is refused, as its suffix was probably forgotten.
+func size(text string, unit int64) (units int64, ok bool) {
+	amount, err := resource.ParseQuantity(text)
+	if err != nil || !amount.IsZero() && amount.CmpInt64(unit) < 0 || amount.CmpInt64(1<<60) > 0 {
+		return 0, false
+	}
+	return (amount.Value() + unit - 1) / unit, true
 }
 
 // catalogs are by the name of their cloud, which a file does not tell.
