@@ -90,10 +90,10 @@ lint: check-compat $(LINTER) $(PYTHON) $(NODE_MODULES) ## Run the linters, which
 	cd sdk/typescript && npm run --silent lint
 	cd web && npm run --silent lint
 
-check-compat: build $(PYTHON) $(NODE_MODULES) ## Fail if a program that was written against the last release could break.
+check-compat: build $(PYTHON) $(firstword $(NODE_MODULES)) ## Fail if a program that was written against the last release could break.
 	$(COMPAT)
 
-baseline: build $(PYTHON) $(NODE_MODULES) ## Make today's interfaces the ones that check-compat holds to.
+baseline: build $(PYTHON) $(firstword $(NODE_MODULES)) ## Make today's interfaces the ones that check-compat holds to.
 	$(COMPAT) -run Baseline -update
 
 fixture: build ## Fill a sandbox's database, and keep its dump for the tests of upgrades. Takes VERSION=v1.2.3.

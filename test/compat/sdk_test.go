@@ -54,7 +54,7 @@ func TestEditsOfTypeScript(t *testing.T) {
 		export interface WaitOptions { timeout?: number }
 		export class Client { deploy(name: string): void {} }`, map[string]edit{
 		"a new optional argument": {"name: string", "name: string, options?: WaitOptions", ""},
-		"a new option": {"timeout?: number", "timeout?: number; signal?: AbortSignal", ""},
+		"a new option":            {"timeout?: number", "timeout?: number; signal?: AbortSignal", ""},
 		"a private method":        {"deploy", "private deploy", "gone: things.Client.deploy"},
 		"a new argument":          {"name: string", "name: string, spec: object", "new: things.Client.deploy requires argument 2"},
 		"another type":            {"number", "string", "gone: things.WaitOptions.timeout is number"},

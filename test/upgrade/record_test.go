@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -69,7 +70,11 @@ func (r record) fill(t *testing.T, admin api) (reads []string) {
 		}
 		Reads []string
 	}
-	filled := strings.NewReplacer("$KUBECONFIG", fmt.Sprintf("%q", kubeconfig), "$HERE", "/v1/projects/risk/environments/lab").Replace(string(text))
+	filled := strings.NewReplacer(
+		"$KUBECONFIG", strconv.Quote(string(kubeconfig)),
+		"$PROMETHEUS", strconv.Quote(os.Getenv(sandbox.PrometheusVariable)),
+		"$HERE", "/v1/projects/risk/environments/lab",
+	).Replace(string(text))
 	require.NoError(t, yaml.UnmarshalStrict([]byte(filled), &script))
 
 	for _, step := range script.Calls {

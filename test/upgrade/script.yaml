@@ -12,6 +12,8 @@ calls:
       defaults: {resources: {cpu: 20m, memory: 64Mi}, max_replicas: 3}
       limits: {cpu: "4", gpu: 2}
       policy: {registries: {allow: ["dev.local/*"]}}
+      prometheus: {url: $PROMETHEUS, token: unused, queries: {up: 'up{pod=~"$pods"}'}}
+      prices: {cloud: aws}
       gpu_types: {t4: {resource: nvidia.com/gpu}}
   - {call: GET /v1/environments/lab, until: "reachable:true"}
   - call: PUT /v1/projects/risk
@@ -30,6 +32,7 @@ calls:
     body:
       labels: {team: risk}
       managed_by: terraform
+      expire_after: 720h
       spec:
         image: dev.local/hello:1
         env: {GREETING: "grüß $(you)"}
@@ -37,11 +40,13 @@ calls:
         files: {/etc/app/config.yaml: "threshold: 0.8\n"}
         resources: {memory: 0.1Gi}
         probes: {readiness: {path: /healthz, period: 1s}}
+        rollout: {guard: {steps: [50], step_duration: 1s, period: 1s, gates: [{name: up, min: 1}]}}
         route: {host: scorer.example.com}
         pod_overrides: {metadata: {annotations: {example.com/owner: ada}}}
         service: {min_replicas: 1, autoscaling: {metric: rps, target: 7.5}}
       overrides: {env: {MODE: lab}}
-  - {call: GET $HERE/deployments/scorer, until: "serving_revision:2"}
+  - {call: GET $HERE/deployments/scorer, until: "phase:succeeded"}
+  - {call: GET $HERE/deployments/scorer, until: "settled:true"}
 
   - call: PUT $HERE/deployments/features
     body:

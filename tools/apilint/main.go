@@ -14,8 +14,8 @@ import (
 
 	"github.com/googleapis/api-linter/lint"
 	"github.com/googleapis/api-linter/rules"
-	"github.com/jhump/protoreflect/desc"
-	"github.com/jhump/protoreflect/desc/protoparse"
+	"github.com/jhump/protoreflect/desc"            //nolint:staticcheck // The linter takes these descriptors.
+	"github.com/jhump/protoreflect/desc/protoparse" //nolint:staticcheck // It makes them.
 
 	// The linter's rules link the other imports.
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
