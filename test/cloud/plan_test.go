@@ -52,7 +52,7 @@ func TestAPlanNamesTheMachinesThatAreThenBought(t *testing.T) {
 	for seed := *firstCase; seed < *firstCase+*cases; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			w, d := newWorld(t, config, newGCE(t)), fittest.Dice{Rand: rand.New(rand.NewPCG(seed, 2))}
-			w.Prices = func() *price.Catalog { return prices }
+			w.Prices, w.Machines.Profile = func() *price.Catalog { return prices }, w.profile
 			spec := fittest.DrawSpec(d, seed, w.zones[:]...)
 			spec.Updates = false // A new cluster has no node for an earlier revision.
 			c := rig.Case(t, seed, spec)

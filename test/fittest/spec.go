@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Dice are seeded.
@@ -47,6 +49,9 @@ func DrawSpec(d Dice, seed uint64, zones ...string) Spec {
 	if s.Updates && s.Kind == "plain" && d.OneIn(2) {
 		s.more = ", rollout: {strategy: recreate}"
 	}
+	// kube-scheduler places a driver without regard to its executors, and breaks ties at
+	// random. So there the driver is drawn small and indifferent, to be in their way nowhere.
+	lone := s.Kind == "spark" && s.Scheduler == "kubernetes"
 	switch s.Kind {
 	case "knative":
 		least := d.IntN(3)
@@ -63,7 +68,11 @@ func DrawSpec(d Dice, seed uint64, zones ...string) Spec {
 		s.Pods++
 		s.kind = fmt.Sprintf("job: {nodes: %d}", s.Pods)
 	case "spark":
-		s.resources, s.kind = "", fmt.Sprintf("spark: {main: 'local:///a.py', driver: {cpu: '1', memory: 1Gi}, executor: {cpu: '%s', memory: %s, replicas: %d}}", cpu, memory, s.Pods)
+		driver := "1"
+		if lone {
+			driver, cpu = "100m", fmt.Sprint(new(resource.MustParse(cpu)).MilliValue()-100, "m")
+		}
+		s.resources, s.kind = "", fmt.Sprintf("spark: {main: 'local:///a.py', driver: {cpu: '%s', memory: 1Gi}, executor: {cpu: '%s', memory: %s, replicas: %d}}", driver, cpu, memory, s.Pods)
 		s.Pods++
 	}
 	for _, rule := range []string{
@@ -71,7 +80,7 @@ func DrawSpec(d Dice, seed uint64, zones ...string) Spec {
 		"topology_spread: [{topology_key: topology.kubernetes.io/zone, required: true}]",
 		"node_affinity: [{key: topology.kubernetes.io/zone, values: [" + d.One(zones...) + "]}]",
 	} {
-		if d.OneIn(7) {
+		if apart := strings.HasPrefix(rule, "pod_anti_affinity") || strings.HasPrefix(rule, "topology_spread"); d.OneIn(7) && (!lone || !apart) {
 			s.scheduling = append(s.scheduling, rule)
 		}
 	}
