@@ -130,7 +130,7 @@ func (s *pass) decide(u *unit) {
 		s.stall(u, u.obstacle)
 		return
 	}
-	s.placeMany(u.members, u.need)
+	s.placeUnit(u)
 	placed, left := 0, (*fit.Pod)(nil)
 	for _, p := range slices.Backward(u.members) {
 		if p.Node != nil {

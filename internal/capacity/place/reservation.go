@@ -85,6 +85,21 @@ func (pl *Placer) withReservation(u *unit) *unit {
 	return u
 }
 
+// placeUnit tries a pod after those that it will create too, as it may else take the only node that one of them fits.
+func (s *pass) placeUnit(u *unit) {
+	short := func() bool { return slices.ContainsFunc(u.members, func(p *fit.Pod) bool { return p.Node == nil }) }
+	if s.placeMany(u.members, u.need); len(u.members) == len(u.pods) || !short() {
+		return
+	}
+	s.lift(u.members)
+	s.placeMany(u.members[1:], u.need-1)
+	if s.placeMany(u.members[:1], 1); short() {
+		// The first order tells best why it waits.
+		s.lift(u.members)
+		s.placeMany(u.members, u.need)
+	}
+}
+
 func (s *pass) beginReservation(u *unit) {
 	r := s.reservations[u.head.UID]
 	r.standIns, r.until, r.over = u.members[1:], s.now.Add(s.config.ReserveFor), false
