@@ -66,12 +66,13 @@ With OTEL_EXPORTER_OTLP_ENDPOINT set, it sends traces there over HTTP.`,
 	flags.DurationVar(&o.retention.Runs, "keep-runs", 90*day, "how long a run is kept after its pods; 0 for ever")
 	flags.DurationVar(&o.retention.Events, "keep-events", 90*day, "how long an event is kept; 0 for ever")
 	flags.DurationVar(&o.retention.Audit, "keep-audit", 400*day, "how long an audit entry is kept; 0 for ever")
+	flags.DurationVar(&o.retention.Usage, "keep-usage", 400*day, "how long usage is kept; 0 for ever")
 	cli.RefuseEmpty(cmd, "listen", "tls-cert", "tls-key", "issuers", "credential-profiles")
 	return cmd
 }
 
 func (o serveOptions) serve(ctx context.Context) error {
-	if min(o.limits.Rate, o.limits.Streams, o.retention.Revisions) < 0 || min(o.retention.Runs, o.retention.Events, o.retention.Audit) < 0 {
+	if min(o.limits.Rate, o.limits.Streams, o.retention.Revisions) < 0 || min(o.retention.Runs, o.retention.Events, o.retention.Audit, o.retention.Usage) < 0 {
 		return errors.New("a --max or --keep flag is negative; 0 is for no limit")
 	}
 	log, err := telemetry.NewLogger(o.logLevel)

@@ -13,6 +13,8 @@ type Retention struct {
 	Revisions int
 	// Runs counts from when a run's pods were removed.
 	Runs, Events, Audit time.Duration
+	// Usage goes by whole days in UTC.
+	Usage time.Duration
 }
 
 // sweepBatch keeps each statement's locks short.
@@ -22,6 +24,7 @@ const sweepBatch = 1000
 // A table that fails does not keep the others from being swept.
 func (s *Store) Sweep(ctx context.Context, keep Retention, now time.Time) error {
 	var failures []error
+	firstDay := now.Add(-keep.Usage).Truncate(oneDay)
 	for _, old := range []struct {
 		table, condition string
 		value            time.Time
@@ -34,6 +37,18 @@ func (s *Store) Sweep(ctx context.Context, keep Retention, now time.Time) error 
 		},
 		{"events", "time < ?", now.Add(-keep.Events), keep.Events > 0},
 		{"audit", "time < ?", now.Add(-keep.Audit), keep.Audit > 0},
+		{"usage_spans", "end_time IS NOT NULL AND tstzrange(start_time, end_time, '[]') << tstzrange(?, NULL)", firstDay, keep.Usage > 0},
+		// Nobody is left to end the spans of an environment that was deleted.
+		{
+			"usage_spans", `end_time IS NULL AND account IN (
+				SELECT id FROM usage_accounts JOIN usage_heartbeats USING (environment) WHERE time < ? AND environment NOT IN (SELECT name FROM environments))`,
+			firstDay, keep.Usage > 0,
+		},
+		{"usage_days", "day < ?", firstDay, keep.Usage > 0},
+		{
+			"usage_accounts", "NOT EXISTS (SELECT FROM usage_spans WHERE account = t.id) AND NOT EXISTS (SELECT FROM usage_days WHERE account = t.id AND day >= ?)",
+			firstDay, keep.Usage > 0,
+		},
 		// A day late, so that its holder is told that it has expired.
 		{"tokens", "role = '' AND expire_time < ?", now.Add(-24 * time.Hour), true},
 		{"tombstones", "time < ?", now.Add(-30 * 24 * time.Hour), true},
