@@ -53,6 +53,7 @@ func New() *cobra.Command {
 		tokenCommand(),
 		memberCommand(),
 		auditCommand(),
+		usageCommand(),
 		loginCommand(),
 		logoutCommand(),
 		whoamiCommand(),

@@ -44,6 +44,7 @@ type Client struct {
 	Secrets      berthv1.SecretServiceClient
 	Server       berthv1.ServerServiceClient
 	Tokens       berthv1.TokenServiceClient
+	Usage        berthv1.UsageServiceClient
 
 	url  string
 	conn *grpc.ClientConn
@@ -87,6 +88,7 @@ func New(url, token string, options ...Option) (*Client, error) {
 	c.Secrets = berthv1.NewSecretServiceClient(c.conn)
 	c.Server = berthv1.NewServerServiceClient(c.conn)
 	c.Tokens = berthv1.NewTokenServiceClient(c.conn)
+	c.Usage = berthv1.NewUsageServiceClient(c.conn)
 	return c, nil
 }
 

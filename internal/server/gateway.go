@@ -48,6 +48,7 @@ func newGateway(ctx context.Context, conn *grpc.ClientConn) (http.Handler, error
 		berthv1.RegisterSecretServiceHandler,
 		berthv1.RegisterServerServiceHandler,
 		berthv1.RegisterTokenServiceHandler,
+		berthv1.RegisterUsageServiceHandler,
 	} {
 		if err := register(ctx, mux, conn); err != nil {
 			return nil, fmt.Errorf("set up the gateway: %w", err)

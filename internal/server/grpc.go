@@ -23,6 +23,7 @@ type services struct {
 	berthv1.UnsafeSecretServiceServer
 	berthv1.UnsafeServerServiceServer
 	berthv1.UnsafeTokenServiceServer
+	berthv1.UnsafeUsageServiceServer
 }
 
 func (services) GetVersion(context.Context, *berthv1.GetVersionRequest) (*berthv1.Version, error) {
@@ -54,6 +55,7 @@ func newGRPC(ctx context.Context, config Config, o *observer) *grpc.Server {
 	berthv1.RegisterSecretServiceServer(rpc, all)
 	berthv1.RegisterServerServiceServer(rpc, all)
 	berthv1.RegisterTokenServiceServer(rpc, all)
+	berthv1.RegisterUsageServiceServer(rpc, all)
 	reflection.Register(rpc)
 	return rpc
 }

@@ -48,7 +48,7 @@ var mayCall = map[string]who{
 	"GetDeployment": readers, "ListDeployments": readers, "WatchDeployments": readers, "WaitDeployment": readers, "RenderDeployment": readers,
 	"GetRevision": readers, "ListRevisions": readers, "ListEvents": readers, "ListPods": readers, "StreamLogs": readers,
 	"GetRun": readers, "ListRuns": readers, "WaitRun": readers, "StreamRunLogs": readers,
-	"GetSecret": readers, "ListSecrets": readers,
+	"GetSecret": readers, "ListSecrets": readers, "GetUsage": readers,
 
 	"PlanDeployment": deployers, "PutDeployment": deployers, "PatchDeployment": deployers, "DeleteDeployment": deployers,
 	"RollbackDeployment": deployers, "StopDeployment": deployers, "StartDeployment": deployers, "RestartDeployment": deployers,

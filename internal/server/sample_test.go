@@ -56,7 +56,7 @@ func (f fixture) sample(m method) proto.Message {
 	switch call {
 	case "GetCaller", "GetVersion", "ExchangeToken", "ListProjects", "ListEnvironments", "ListMembers", "ListSecrets", "ListDeployments", "WatchDeployments":
 		return req(call, "")
-	case "ListAuditEntries":
+	case "ListAuditEntries", "GetUsage":
 		return req(call, "project: demo, environment: staging")
 	case "ListTokens":
 		return req(call, "project: demo")

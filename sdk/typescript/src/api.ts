@@ -305,4 +305,9 @@ export class API {
   revokeToken(request: models.RevokeTokenRequest, options?: CallOptions): Promise<unknown> {
     return this.#transport.send({ verb: "DELETE", path: "/v1/tokens/{name}" }, request, options);
   }
+
+  /** Returns hours and dollars, for what the caller is a viewer of. */
+  getUsage(request: models.GetUsageRequest = {}, options?: CallOptions): Promise<models.UsageReport> {
+    return this.#transport.send({ verb: "GET", path: "/v1/usage" }, request, options);
+  }
 }

@@ -2852,6 +2852,92 @@ export interface TrafficTargetInput {
   tag?: string;
 }
 
+/** What pods have requested, multiplied by the time for which they were on a node. */
+export interface UsageAmounts {
+  pod_hours: number;
+  /** An hour of one core is 1. */
+  cpu_hours: number;
+  /** An hour of 1 GiB is 1. */
+  memory_gib_hours: number;
+  /** An hour of a quarter of a GPU is 0.25. */
+  gpu_hours: number;
+  /** The cost of the hours whose price is known, in US dollars. Unset if no hour's is. */
+  usd?: number;
+  /** How many of `pod_hours` have no known price, and so are missing from `usd`. */
+  unpriced_pod_hours: number;
+}
+
+/** What can be set of a {@link UsageAmounts}. */
+export interface UsageAmountsInput {
+  pod_hours?: number;
+  /** An hour of one core is 1. */
+  cpu_hours?: number;
+  /** An hour of 1 GiB is 1. */
+  memory_gib_hours?: number;
+  /** An hour of a quarter of a GPU is 0.25. */
+  gpu_hours?: number;
+  /** The cost of the hours whose price is known, in US dollars. Unset if no hour's is. */
+  usd?: number;
+  /** How many of `pod_hours` have no known price, and so are missing from `usd`. */
+  unpriced_pod_hours?: number;
+}
+
+/** What pods have reserved within a range of time. */
+export interface UsageReport {
+  start_time?: string;
+  end_time?: string;
+  /** By interval, and then by group. A group has no row where it had no pod. */
+  rows: UsageRow[];
+  /** The sum of the rows. */
+  total?: UsageAmounts;
+  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
+  stale_environments: Record<string, string>;
+}
+
+/** What can be set of a {@link UsageReport}. */
+export interface UsageReportInput {
+  start_time?: string;
+  end_time?: string;
+  /** By interval, and then by group. A group has no row where it had no pod. */
+  rows?: UsageRowInput[];
+  /** The sum of the rows. */
+  total?: UsageAmountsInput;
+  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
+  stale_environments?: Record<string, string>;
+}
+
+/** One group's usage in one interval. Of the fields that name a group, only those in `group_by` are set. */
+export interface UsageRow {
+  /** The start of its interval, or of the range if that is later. */
+  start_time?: string;
+  /** The end of its interval, or of the range if that is earlier. */
+  end_time?: string;
+  project: string;
+  environment: string;
+  deployment: string;
+  /** Empty for pods without a GPU, or with one of no known type. */
+  gpu_type: string;
+  /** It lacks a key that the group's pods lacked. */
+  labels: Record<string, string>;
+  amounts?: UsageAmounts;
+}
+
+/** What can be set of a {@link UsageRow}. */
+export interface UsageRowInput {
+  /** The start of its interval, or of the range if that is later. */
+  start_time?: string;
+  /** The end of its interval, or of the range if that is earlier. */
+  end_time?: string;
+  project?: string;
+  environment?: string;
+  deployment?: string;
+  /** Empty for pods without a GPU, or with one of no known type. */
+  gpu_type?: string;
+  /** It lacks a key that the group's pods lacked. */
+  labels?: Record<string, string>;
+  amounts?: UsageAmountsInput;
+}
+
 /** Which build of Berth a program is. */
 export interface Version {
   /** Such as `v1.2.3`; for a build between releases, Go's pseudo-version, or `(devel)`. */
@@ -3434,4 +3520,23 @@ export interface RevokeTokenRequest {
   name: string;
   /** The token's project, if it has one. */
   project?: string;
+}
+
+export interface GetUsageRequest {
+  /** Only this project's pods. */
+  project?: string;
+  /** Only this environment's pods. */
+  environment?: string;
+  /** Only the pods of deployments that have, or had, this name. */
+  deployment?: string;
+  /** A Kubernetes label selector, such as `team=risk,tier!=batch`, for the labels that the pods had. */
+  label_selector?: string;
+  /** Default: 30 days before `end_time`. */
+  start_time?: string;
+  /** Default: now. */
+  end_time?: string;
+  /** Up to 8 of `project`, `environment`, `deployment`, `gpu_type` and `label:KEY`, with commas between them. Default: all pods are one group. */
+  group_by?: string;
+  /** `hour`, `day` or `month`, in UTC; the range may touch up to 1000 of them. Default: the range is one interval. */
+  interval?: string;
 }

@@ -3068,6 +3068,102 @@ class TrafficTargetDict(TypedDict, total=False):
     tag: str
 
 
+class UsageAmounts(Model):
+    """What pods have requested, multiplied by the time for which they were on a node."""
+
+    pod_hours: Field[float] = Field(_model.scalar(float()))
+
+    cpu_hours: Field[float] = Field(_model.scalar(float()))
+    """An hour of one core is 1."""
+
+    memory_gib_hours: Field[float] = Field(_model.scalar(float()))
+    """An hour of 1 GiB is 1."""
+
+    gpu_hours: Field[float] = Field(_model.scalar(float()))
+    """An hour of a quarter of a GPU is 0.25."""
+
+    usd: Field[float | None] = Field(_model.scalar(None))
+    """The cost of the hours whose price is known, in US dollars. Unset if no hour's is."""
+
+    unpriced_pod_hours: Field[float] = Field(_model.scalar(float()))
+    """How many of `pod_hours` have no known price, and so are missing from `usd`."""
+
+
+class UsageAmountsDict(TypedDict, total=False):
+    """What can be set of a UsageAmounts."""
+
+    pod_hours: float
+    cpu_hours: float
+    memory_gib_hours: float
+    gpu_hours: float
+    usd: float
+    unpriced_pod_hours: float
+
+
+class UsageReport(Model):
+    """What pods have reserved within a range of time."""
+
+    start_time: Field[datetime | None] = Field(_model.time)
+
+    end_time: Field[datetime | None] = Field(_model.time)
+
+    rows: Field[Sequence[UsageRow]] = Field(_model.sequence(lambda: UsageRow))
+    """By interval, and then by group. A group has no row where it had no pod."""
+
+    total: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
+    """The sum of the rows."""
+
+    stale_environments: Field[dict[str, datetime]] = Field(_model.container(dict))
+    """The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now."""
+
+
+class UsageReportDict(TypedDict, total=False):
+    """What can be set of a UsageReport."""
+
+    start_time: datetime
+    end_time: datetime
+    rows: Sequence[UsageRow | UsageRowDict]
+    total: UsageAmounts | UsageAmountsDict
+    stale_environments: Mapping[str, datetime]
+
+
+class UsageRow(Model):
+    """One group's usage in one interval. Of the fields that name a group, only those in `group_by` are set."""
+
+    start_time: Field[datetime | None] = Field(_model.time)
+    """The start of its interval, or of the range if that is later."""
+
+    end_time: Field[datetime | None] = Field(_model.time)
+    """The end of its interval, or of the range if that is earlier."""
+
+    project: Field[str] = Field(_model.scalar(str()))
+
+    environment: Field[str] = Field(_model.scalar(str()))
+
+    deployment: Field[str] = Field(_model.scalar(str()))
+
+    gpu_type: Field[str] = Field(_model.scalar(str()))
+    """Empty for pods without a GPU, or with one of no known type."""
+
+    labels: Field[dict[str, str]] = Field(_model.container(dict))
+    """It lacks a key that the group's pods lacked."""
+
+    amounts: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
+
+
+class UsageRowDict(TypedDict, total=False):
+    """What can be set of a UsageRow."""
+
+    start_time: datetime
+    end_time: datetime
+    project: str
+    environment: str
+    deployment: str
+    gpu_type: str
+    labels: Mapping[str, str]
+    amounts: UsageAmounts | UsageAmountsDict
+
+
 class Version(Model):
     """Which build of Berth a program is."""
 
