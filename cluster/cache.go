@@ -20,6 +20,8 @@ import (
 const (
 	byDeployment = "deployment"
 	bySubject    = "subject" // An object's own UID, or that of the one an event is about.
+
+	syncPoll = 20 * time.Millisecond
 )
 
 // A Cache follows an environment's objects through watches.
@@ -57,7 +59,7 @@ func (c *Controller) Watch(ctx context.Context, environment *berthv1.Environment
 	for _, informer := range result.informers {
 		go informer.RunWithContext(ctx)
 	}
-	return result, wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
+	return result, wait.PollUntilContextTimeout(ctx, syncPoll, 2*time.Minute, true, func(context.Context) (bool, error) {
 		select {
 		case err := <-failures:
 			return false, err

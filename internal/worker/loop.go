@@ -31,6 +31,7 @@ type loop struct {
 	// unverified has the keys whose next pass must not rely on the watches.
 	unverified sync.Map
 	stamps     stamps
+	meter      *meter
 
 	metrics metrics
 	journal journal
@@ -38,7 +39,7 @@ type loop struct {
 
 func newLoop(config Config, lease store.Lease, metrics metrics) *loop {
 	config.Log = config.Log.With(zap.String("environment", lease.Environment))
-	return &loop{
+	l := &loop{
 		Config:  config,
 		lease:   lease,
 		metrics: metrics,
@@ -48,12 +49,15 @@ func newLoop(config Config, lease store.Lease, metrics metrics) *loop {
 			workqueue.TypedRateLimitingQueueConfig[store.Key]{Clock: config.Clock},
 		),
 	}
+	l.meter = newMeter(l)
+	return l
 }
 
 func (l *loop) run(ctx context.Context) {
 	l.Log.Info("working on the environment")
 	var group sync.WaitGroup
 	group.Go(func() { (&monitor{loop: l}).run(ctx) })
+	group.Go(func() { l.meter.run(ctx) })
 	for range passesAtOnce {
 		group.Go(func() {
 			for l.next(ctx) {

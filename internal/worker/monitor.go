@@ -26,6 +26,8 @@ type view struct {
 	controller  *cluster.Controller
 	// cache is nil while the cluster is unreachable.
 	cache *cluster.Cache
+	// reached is from just before the cluster was last tried.
+	reached time.Time
 }
 
 func (v *view) paused() bool { return v != nil && v.environment.GetStatus().GetPaused() }
@@ -67,7 +69,7 @@ func (m *monitor) runOnce(ctx context.Context) error {
 		return err
 	}
 	environment, last := proto.CloneOf(stored.Environment), stored.GetStatus()
-	status := environment.GetStatus()
+	status, began := environment.GetStatus(), m.Clock.Now()
 	status.Reachable, status.Message = true, ""
 	if err := m.reach(ctx, stored, environment); ctx.Err() != nil {
 		return ctx.Err()
@@ -94,7 +96,10 @@ func (m *monitor) runOnce(ctx context.Context) error {
 			return err
 		}
 	}
-	m.view.Store(&view{environment, m.controller, m.cache})
+	m.view.Store(&view{environment, m.controller, m.cache, began})
+	if m.cache != nil {
+		m.meter.wake()
+	}
 	return m.announce(ctx)
 }
 
@@ -141,6 +146,9 @@ func (m *monitor) watch(ctx context.Context, environment *berthv1.Environment) e
 	cache, err := m.controller.Watch(ctx, environment, func(project, name string) {
 		m.queue.Add(store.Key{Project: project, Environment: m.lease.Environment, Name: name})
 	})
+	if err == nil {
+		err = cache.FollowStays(ctx, m.Clock.Now, m.meter.see)
+	}
 	if err != nil {
 		stop()
 		return err
