@@ -110,6 +110,10 @@ func (p *pass) snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 
 func (p *pass) delete(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	d := p.deployment.Deployment
+	// Pods that have finished while no server ran are on no record yet.
+	if err := p.meter.flush(ctx); err != nil {
+		return nil, err
+	}
 	if p.deployment.DeleteOrphan {
 		if err := p.controller.Orphan(ctx, d); err != nil {
 			return nil, err

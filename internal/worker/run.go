@@ -54,6 +54,9 @@ func (p *pass) advanceRun(ctx context.Context, run *store.Run, revision *berthv1
 	if run.RemoveTime == nil || run.RemoveTime.After(p.now) {
 		return nil
 	}
+	if err := p.meterRun(ctx, run.GetId()); err != nil {
+		return err
+	}
 	if err := execution.Remove(ctx); err != nil {
 		return err
 	}
