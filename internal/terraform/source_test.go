@@ -27,6 +27,12 @@ func testDataSources(t *testing.T, m *team) {
 	data "berth_deployments" "first" { limit = 1 }
 	data "berth_environment" "staging" { name = "staging" }
 	data "berth_caller" "me" {}
+	data "berth_usage" "march" {
+	  start_time = "2025-03-01T00:00:00Z"
+	  end_time   = "2025-04-01T00:00:00Z"
+	  group_by   = "label:team"
+	}
+	output "hours" { value = data.berth_usage.march.total.cpu_hours }
 	output "phase" { value = data.berth_wait_deployment.a.status.phase }
 	output "replicas" { value = data.berth_revision.a.spec.stateful.replicas }
 	output "rendered" { value = contains([for o in data.berth_render_deployment.a.objects : jsondecode(o).kind], "StatefulSet") }
@@ -37,6 +43,7 @@ func testDataSources(t *testing.T, m *team) {
 	m.Apply()
 	assert.Equal(t, map[string]any{
 		"phase": "ready", "replicas": 1.0, "rendered": true, "chosen": []any{"a", "c"}, "first": []any{"a"}, "limit": "8", "me": "bootstrap",
+		"hours": 0.0,
 	}, m.Outputs())
 
 	m.Write(`data "berth_deployment" "none" { name = "none" }`)
