@@ -4,7 +4,8 @@ import type { History } from "../api/queries";
 import { Loaded } from "./Loaded";
 import { Nothing } from "./Page";
 
-interface Props<T> extends History<T> {
+interface Props<T> extends Pick<History<T>, "more"> {
+  query: { data?: T[]; error: unknown };
   label: string;
   empty: ReactNode;
   id: (row: T) => string | number;
