@@ -24,6 +24,7 @@ const projectPages = {
   members: lazy(() => import("./project/Members")),
   tokens: lazy(() => import("./project/Tokens")),
   quota: lazy(() => import("./project/Quota")),
+  usage: lazy(() => import("./usage/UsagePage")),
   audit: lazy(() => import("./project/Audit")),
 };
 

@@ -1,5 +1,16 @@
 import { Divider, NativeSelect, NavLink } from "@mantine/core";
-import { BookOpen, Boxes, Gauge, KeyRound, Lock, ScrollText, Server, Users, type LucideIcon } from "lucide-react";
+import {
+  BookOpen,
+  Boxes,
+  ChartColumn,
+  Gauge,
+  KeyRound,
+  Lock,
+  ScrollText,
+  Server,
+  Users,
+  type LucideIcon,
+} from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import { useProjects } from "../api/queries";
@@ -46,6 +57,7 @@ export function Navigation({ onLeave }: { onLeave: () => void }): ReactNode {
           {link("Deployments", Boxes, projectPath(project), /^\/projects\/[^/]+(\/new|\/deployments\/.*)?$/.test(path))}
           {link("Secrets", Lock, projectPath(project, "secrets"))}
           {link("Quota", Gauge, projectPath(project, "quota"))}
+          {link("Usage", ChartColumn, projectPath(project, "usage"))}
           {can("viewer", project, all) && link("Members", Users, projectPath(project, "members"))}
           {can("admin", project) && link("Tokens", KeyRound, projectPath(project, "tokens"))}
           {can("admin", project) && link("Audit", ScrollText, projectPath(project, "audit"))}
