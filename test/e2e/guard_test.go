@@ -18,7 +18,7 @@ import (
 
 // A caller sends a service requests, one after another, and keeps which have failed.
 type caller struct {
-	mu    sync.Mutex
+	mu     sync.Mutex
 	failed []bool
 }
 
