@@ -29,7 +29,7 @@ export function Chart({ report, groups, measure, interval }: Props): ReactNode {
     const rows = rest.flatMap(({ rows }) => rows);
     series.push({ name: "rest", label: `${rest.length} more`, color: "var(--series-rest)", rows });
   }
-  const bars = new Map(startsOf(report, interval).map((start) => [start, { start } as Record<string, number>]));
+  const bars = new Map<number, Record<string, number>>(startsOf(report, interval).map((start) => [start, {}]));
   for (const { name, rows } of series) {
     for (const row of rows) {
       const [bar, amount] = [bars.get(Date.parse(row.start_time!)), row.amounts![measure]];
