@@ -74,6 +74,8 @@ func pythonReader(api surface, field protoreflect.FieldDescriptor) (annotation, 
 		return "Mapping[str, " + one + "]", "_model.mapping(lambda: " + one + ")"
 	case field.IsMap() && one == "bytes":
 		return "Mapping[str, bytes]", "_model.binaries"
+	case field.IsMap() && one == "datetime":
+		return "Mapping[str, datetime]", "_model.times"
 	case field.IsMap():
 		return "dict[str, " + one + "]", "_model.container(dict)"
 	case field.IsList() && ours:

@@ -110,6 +110,10 @@ def time(data: JSON, name: str) -> datetime | None:
     return datetime.fromisoformat(data[name]) if data.get(name) else None
 
 
+def times(data: JSON, name: str) -> Mapping[str, datetime]:
+    return MappingProxyType({key: datetime.fromisoformat(text) for key, text in data.get(name, {}).items()})
+
+
 def binaries(data: JSON, name: str) -> Mapping[str, bytes]:
     return MappingProxyType({key: base64.b64decode(text) for key, text in data.get(name, {}).items()})
 

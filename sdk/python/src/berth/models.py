@@ -3113,7 +3113,7 @@ class UsageReport(Model):
     total: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
     """The sum of the rows."""
 
-    stale_environments: Field[dict[str, datetime]] = Field(_model.container(dict))
+    stale_environments: Field[Mapping[str, datetime]] = Field(_model.times)
     """The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now."""
 
 
