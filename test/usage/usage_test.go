@@ -101,11 +101,13 @@ func TestUsageAgreesWithThePodsLifetimesAcrossAKill(t *testing.T) {
 		require.NoError(c, err)
 		total := report.GetTotal()
 		assert.InEpsilonSlice(c, want[:], []float64{total.GetCpuHours(), total.GetMemoryGibHours(), total.GetUsd()}, 0.01)
+		for _, row := range report.GetRows() {
+			assert.InEpsilon(c, seen[row.GetDeployment()], row.GetAmounts().GetPodHours(), 0.01, row.GetDeployment())
+		}
 	}, time.Minute, tick)
 	for _, row := range report.GetRows() {
 		name, hours := row.GetDeployment(), row.GetAmounts().GetPodHours()
 		t.Logf("%s: %.1f pod seconds seen, %.1f metered", name, seen[name]*3600, hours*3600)
-		assert.InEpsilon(t, seen[name], hours, 0.01, name)
 	}
 	t.Logf("core hours, GiB hours and dollars: %.5f seen; %v", want, report.GetTotal())
 }
