@@ -60,6 +60,21 @@ linters:
             - github.com/berth-ml/berth/internal/store
             - github.com/berth-ml/berth/internal/suggest
           deny: *ours
+        estimate:
+          list-mode: lax
+          files: ["**/internal/estimate/**", "!$test"]
+          allow:
+            - github.com/berth-ml/berth/api
+            - github.com/berth-ml/berth/cluster
+            # These call nothing, and link no cloud's SDK.
+            - github.com/berth-ml/berth/internal/capacity/cell/order
+            - github.com/berth-ml/berth/internal/capacity/fit
+            - github.com/berth-ml/berth/internal/capacity/grow
+            - github.com/berth-ml/berth/internal/capacity/mix
+            - github.com/berth-ml/berth/internal/capacity/offer
+            - github.com/berth-ml/berth/internal/capacity/place
+            - github.com/berth-ml/berth/internal/capacity/price
+          deny: *ours
         worker:
           list-mode: lax
           files: ["**/internal/worker/**", "!$test"]

@@ -1,9 +1,11 @@
 package platform
 
 import (
+	"cmp"
 	"context"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
+	"github.com/berth-ml/berth/internal/estimate"
 )
 
 // GetCapacity reads an environment's machines from its cluster.
@@ -16,9 +18,13 @@ func (p *Platform) GetCapacity(ctx context.Context, request *berthv1.GetCapacity
 	}
 	patient, cancel := context.WithTimeout(ctx, clusterPatience)
 	defer cancel()
-	capacity, err := controller.Capacity(patient)
-	if err != nil {
+	machines, err := controller.Machines(patient)
+	if err := cmp.Or(err, machines.Denied); err != nil {
 		return nil, clusterError(in, err.Error())
 	}
-	return capacity, nil
+	environment, err := p.store.Environment(ctx, request.GetName())
+	if err != nil {
+		return nil, missing(err, "environment", request.GetName())
+	}
+	return machines.Capacity(estimate.NewTariff(environment.Environment, machines).Node), nil
 }

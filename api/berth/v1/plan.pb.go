@@ -36,8 +36,12 @@ type Plan struct {
 	StartsRun bool `protobuf:"varint,5,opt,name=starts_run,json=startsRun,proto3" json:"starts_run,omitempty"`
 	// Whether the cluster has passed the objects in a dry run. If it could not be
 	// asked, a warning says why, and `objects` and `restarts_pods` are not known.
-	Checked       bool     `protobuf:"varint,6,opt,name=checked,proto3" json:"checked,omitempty"`
-	Warnings      []string `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Checked  bool     `protobuf:"varint,6,opt,name=checked,proto3" json:"checked,omitempty"`
+	Warnings []string `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Whether the pods would get nodes. Unset if that is not known, and a warning says why.
+	Fit *Fit `protobuf:"bytes,8,opt,name=fit,proto3" json:"fit,omitempty"`
+	// What the pods would cost. Unset if the cluster could not be read.
+	Cost          *Cost `protobuf:"bytes,9,opt,name=cost,proto3" json:"cost,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +125,311 @@ func (x *Plan) GetWarnings() []string {
 	return nil
 }
 
+func (x *Plan) GetFit() *Fit {
+	if x != nil {
+		return x.Fit
+	}
+	return nil
+}
+
+func (x *Plan) GetCost() *Cost {
+	if x != nil {
+		return x.Cost
+	}
+	return nil
+}
+
+// Whether a deployment's pods, or those of one run, would get nodes. It reserves nothing.
+type Fit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// `now`, `after_boot` if machines have to boot first, `later` if other pods have
+	// to end first, or `never` if not even that would do.
+	Verdict string `protobuf:"bytes,1,opt,name=verdict,proto3" json:"verdict,omitempty"`
+	// Why, in words.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// How many pods the verdict is on: those that it needs to start.
+	Pods int32 `protobuf:"varint,3,opt,name=pods,proto3" json:"pods,omitempty"`
+	// What has to boot, with the verdict `after_boot`.
+	Machines []*FitMachine `protobuf:"bytes,4,rep,name=machines,proto3" json:"machines,omitempty"`
+	// How many pods of a lower priority would have to make way.
+	PreemptedPods int32 `protobuf:"varint,5,opt,name=preempted_pods,json=preemptedPods,proto3" json:"preempted_pods,omitempty"`
+	// How many other pods wait for a node ahead of these.
+	PodsAhead int32 `protobuf:"varint,6,opt,name=pods_ahead,json=podsAhead,proto3" json:"pods_ahead,omitempty"`
+	// How many pods it may scale to.
+	MaxPods int32 `protobuf:"varint,7,opt,name=max_pods,json=maxPods,proto3" json:"max_pods,omitempty"`
+	// As `verdict`, for `max_pods`.
+	MaxVerdict    string `protobuf:"bytes,8,opt,name=max_verdict,json=maxVerdict,proto3" json:"max_verdict,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fit) Reset() {
+	*x = Fit{}
+	mi := &file_berth_v1_plan_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fit) ProtoMessage() {}
+
+func (x *Fit) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_plan_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fit.ProtoReflect.Descriptor instead.
+func (*Fit) Descriptor() ([]byte, []int) {
+	return file_berth_v1_plan_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Fit) GetVerdict() string {
+	if x != nil {
+		return x.Verdict
+	}
+	return ""
+}
+
+func (x *Fit) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Fit) GetPods() int32 {
+	if x != nil {
+		return x.Pods
+	}
+	return 0
+}
+
+func (x *Fit) GetMachines() []*FitMachine {
+	if x != nil {
+		return x.Machines
+	}
+	return nil
+}
+
+func (x *Fit) GetPreemptedPods() int32 {
+	if x != nil {
+		return x.PreemptedPods
+	}
+	return 0
+}
+
+func (x *Fit) GetPodsAhead() int32 {
+	if x != nil {
+		return x.PodsAhead
+	}
+	return 0
+}
+
+func (x *Fit) GetMaxPods() int32 {
+	if x != nil {
+		return x.MaxPods
+	}
+	return 0
+}
+
+func (x *Fit) GetMaxVerdict() string {
+	if x != nil {
+		return x.MaxVerdict
+	}
+	return ""
+}
+
+// Equal machines that pods would wait for.
+type FitMachine struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	MachineType string                 `protobuf:"bytes,1,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
+	// `on-demand` or `spot`.
+	Market string `protobuf:"bytes,2,opt,name=market,proto3" json:"market,omitempty"`
+	// Empty if it is chosen only at the launch.
+	Zone string `protobuf:"bytes,3,opt,name=zone,proto3" json:"zone,omitempty"`
+	// Their node group, which may have yet to be created. Empty for cells.
+	Group string `protobuf:"bytes,4,opt,name=group,proto3" json:"group,omitempty"`
+	Count int32  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	// For one of them, in US dollars. Unset if it is not known.
+	UsdPerHour *float64 `protobuf:"fixed64,6,opt,name=usd_per_hour,json=usdPerHour,proto3,oneof" json:"usd_per_hour,omitempty"`
+	// Whether they are on their way already, so that nothing more is bought.
+	Booting       bool `protobuf:"varint,7,opt,name=booting,proto3" json:"booting,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FitMachine) Reset() {
+	*x = FitMachine{}
+	mi := &file_berth_v1_plan_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FitMachine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FitMachine) ProtoMessage() {}
+
+func (x *FitMachine) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_plan_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FitMachine.ProtoReflect.Descriptor instead.
+func (*FitMachine) Descriptor() ([]byte, []int) {
+	return file_berth_v1_plan_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *FitMachine) GetMachineType() string {
+	if x != nil {
+		return x.MachineType
+	}
+	return ""
+}
+
+func (x *FitMachine) GetMarket() string {
+	if x != nil {
+		return x.Market
+	}
+	return ""
+}
+
+func (x *FitMachine) GetZone() string {
+	if x != nil {
+		return x.Zone
+	}
+	return ""
+}
+
+func (x *FitMachine) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *FitMachine) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *FitMachine) GetUsdPerHour() float64 {
+	if x != nil && x.UsdPerHour != nil {
+		return *x.UsdPerHour
+	}
+	return 0
+}
+
+func (x *FitMachine) GetBooting() bool {
+	if x != nil {
+		return x.Booting
+	}
+	return false
+}
+
+// What a deployment's pods cost, or those of one run while it lasts, in US dollars.
+// A figure that is not known is unset.
+type Cost struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With the fewest pods, on the cheapest nodes that could take them.
+	MinUsdPerHour *float64 `protobuf:"fixed64,1,opt,name=min_usd_per_hour,json=minUsdPerHour,proto3,oneof" json:"min_usd_per_hour,omitempty"`
+	// With the most pods, on the dearest.
+	MaxUsdPerHour *float64 `protobuf:"fixed64,2,opt,name=max_usd_per_hour,json=maxUsdPerHour,proto3,oneof" json:"max_usd_per_hour,omitempty"`
+	// What the change adds to `min_usd_per_hour`. A saving is negative.
+	MinChangeUsdPerHour *float64 `protobuf:"fixed64,3,opt,name=min_change_usd_per_hour,json=minChangeUsdPerHour,proto3,oneof" json:"min_change_usd_per_hour,omitempty"`
+	// What the change adds to `max_usd_per_hour`.
+	MaxChangeUsdPerHour *float64 `protobuf:"fixed64,4,opt,name=max_change_usd_per_hour,json=maxChangeUsdPerHour,proto3,oneof" json:"max_change_usd_per_hour,omitempty"`
+	// Why `min_usd_per_hour` or `max_usd_per_hour` is not known.
+	Message       string `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cost) Reset() {
+	*x = Cost{}
+	mi := &file_berth_v1_plan_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cost) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cost) ProtoMessage() {}
+
+func (x *Cost) ProtoReflect() protoreflect.Message {
+	mi := &file_berth_v1_plan_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cost.ProtoReflect.Descriptor instead.
+func (*Cost) Descriptor() ([]byte, []int) {
+	return file_berth_v1_plan_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Cost) GetMinUsdPerHour() float64 {
+	if x != nil && x.MinUsdPerHour != nil {
+		return *x.MinUsdPerHour
+	}
+	return 0
+}
+
+func (x *Cost) GetMaxUsdPerHour() float64 {
+	if x != nil && x.MaxUsdPerHour != nil {
+		return *x.MaxUsdPerHour
+	}
+	return 0
+}
+
+func (x *Cost) GetMinChangeUsdPerHour() float64 {
+	if x != nil && x.MinChangeUsdPerHour != nil {
+		return *x.MinChangeUsdPerHour
+	}
+	return 0
+}
+
+func (x *Cost) GetMaxChangeUsdPerHour() float64 {
+	if x != nil && x.MaxChangeUsdPerHour != nil {
+		return *x.MaxChangeUsdPerHour
+	}
+	return 0
+}
+
+func (x *Cost) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 // One field that a change adds, alters or removes.
 type FieldChange struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -136,7 +445,7 @@ type FieldChange struct {
 
 func (x *FieldChange) Reset() {
 	*x = FieldChange{}
-	mi := &file_berth_v1_plan_proto_msgTypes[1]
+	mi := &file_berth_v1_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -148,7 +457,7 @@ func (x *FieldChange) String() string {
 func (*FieldChange) ProtoMessage() {}
 
 func (x *FieldChange) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_plan_proto_msgTypes[1]
+	mi := &file_berth_v1_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -161,7 +470,7 @@ func (x *FieldChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FieldChange.ProtoReflect.Descriptor instead.
 func (*FieldChange) Descriptor() ([]byte, []int) {
-	return file_berth_v1_plan_proto_rawDescGZIP(), []int{1}
+	return file_berth_v1_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *FieldChange) GetField() string {
@@ -199,7 +508,7 @@ type ObjectChange struct {
 
 func (x *ObjectChange) Reset() {
 	*x = ObjectChange{}
-	mi := &file_berth_v1_plan_proto_msgTypes[2]
+	mi := &file_berth_v1_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -211,7 +520,7 @@ func (x *ObjectChange) String() string {
 func (*ObjectChange) ProtoMessage() {}
 
 func (x *ObjectChange) ProtoReflect() protoreflect.Message {
-	mi := &file_berth_v1_plan_proto_msgTypes[2]
+	mi := &file_berth_v1_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -224,7 +533,7 @@ func (x *ObjectChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ObjectChange.ProtoReflect.Descriptor instead.
 func (*ObjectChange) Descriptor() ([]byte, []int) {
-	return file_berth_v1_plan_proto_rawDescGZIP(), []int{2}
+	return file_berth_v1_plan_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ObjectChange) GetApiVersion() string {
@@ -259,7 +568,7 @@ var File_berth_v1_plan_proto protoreflect.FileDescriptor
 
 const file_berth_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x13berth/v1/plan.proto\x12\bberth.v1\"\xfb\x01\n" +
+	"\x13berth/v1/plan.proto\x12\bberth.v1\"\xc0\x02\n" +
 	"\x04Plan\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\achanges\x18\x02 \x03(\v2\x15.berth.v1.FieldChangeR\achanges\x120\n" +
@@ -268,7 +577,41 @@ const file_berth_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"starts_run\x18\x05 \x01(\bR\tstartsRun\x12\x18\n" +
 	"\achecked\x18\x06 \x01(\bR\achecked\x12\x1a\n" +
-	"\bwarnings\x18\a \x03(\tR\bwarnings\"p\n" +
+	"\bwarnings\x18\a \x03(\tR\bwarnings\x12\x1f\n" +
+	"\x03fit\x18\b \x01(\v2\r.berth.v1.FitR\x03fit\x12\"\n" +
+	"\x04cost\x18\t \x01(\v2\x0e.berth.v1.CostR\x04cost\"\x81\x02\n" +
+	"\x03Fit\x12\x18\n" +
+	"\averdict\x18\x01 \x01(\tR\averdict\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
+	"\x04pods\x18\x03 \x01(\x05R\x04pods\x120\n" +
+	"\bmachines\x18\x04 \x03(\v2\x14.berth.v1.FitMachineR\bmachines\x12%\n" +
+	"\x0epreempted_pods\x18\x05 \x01(\x05R\rpreemptedPods\x12\x1d\n" +
+	"\n" +
+	"pods_ahead\x18\x06 \x01(\x05R\tpodsAhead\x12\x19\n" +
+	"\bmax_pods\x18\a \x01(\x05R\amaxPods\x12\x1f\n" +
+	"\vmax_verdict\x18\b \x01(\tR\n" +
+	"maxVerdict\"\xd9\x01\n" +
+	"\n" +
+	"FitMachine\x12!\n" +
+	"\fmachine_type\x18\x01 \x01(\tR\vmachineType\x12\x16\n" +
+	"\x06market\x18\x02 \x01(\tR\x06market\x12\x12\n" +
+	"\x04zone\x18\x03 \x01(\tR\x04zone\x12\x14\n" +
+	"\x05group\x18\x04 \x01(\tR\x05group\x12\x14\n" +
+	"\x05count\x18\x05 \x01(\x05R\x05count\x12%\n" +
+	"\fusd_per_hour\x18\x06 \x01(\x01H\x00R\n" +
+	"usdPerHour\x88\x01\x01\x12\x18\n" +
+	"\abooting\x18\a \x01(\bR\abootingB\x0f\n" +
+	"\r_usd_per_hour\"\xd4\x02\n" +
+	"\x04Cost\x12,\n" +
+	"\x10min_usd_per_hour\x18\x01 \x01(\x01H\x00R\rminUsdPerHour\x88\x01\x01\x12,\n" +
+	"\x10max_usd_per_hour\x18\x02 \x01(\x01H\x01R\rmaxUsdPerHour\x88\x01\x01\x129\n" +
+	"\x17min_change_usd_per_hour\x18\x03 \x01(\x01H\x02R\x13minChangeUsdPerHour\x88\x01\x01\x129\n" +
+	"\x17max_change_usd_per_hour\x18\x04 \x01(\x01H\x03R\x13maxChangeUsdPerHour\x88\x01\x01\x12\x18\n" +
+	"\amessage\x18\x05 \x01(\tR\amessageB\x13\n" +
+	"\x11_min_usd_per_hourB\x13\n" +
+	"\x11_max_usd_per_hourB\x1a\n" +
+	"\x18_min_change_usd_per_hourB\x1a\n" +
+	"\x18_max_change_usd_per_hour\"p\n" +
 	"\vFieldChange\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x1b\n" +
 	"\x06before\x18\x02 \x01(\tH\x00R\x06before\x88\x01\x01\x12\x19\n" +
@@ -294,20 +637,26 @@ func file_berth_v1_plan_proto_rawDescGZIP() []byte {
 	return file_berth_v1_plan_proto_rawDescData
 }
 
-var file_berth_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_berth_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_berth_v1_plan_proto_goTypes = []any{
 	(*Plan)(nil),         // 0: berth.v1.Plan
-	(*FieldChange)(nil),  // 1: berth.v1.FieldChange
-	(*ObjectChange)(nil), // 2: berth.v1.ObjectChange
+	(*Fit)(nil),          // 1: berth.v1.Fit
+	(*FitMachine)(nil),   // 2: berth.v1.FitMachine
+	(*Cost)(nil),         // 3: berth.v1.Cost
+	(*FieldChange)(nil),  // 4: berth.v1.FieldChange
+	(*ObjectChange)(nil), // 5: berth.v1.ObjectChange
 }
 var file_berth_v1_plan_proto_depIdxs = []int32{
-	1, // 0: berth.v1.Plan.changes:type_name -> berth.v1.FieldChange
-	2, // 1: berth.v1.Plan.objects:type_name -> berth.v1.ObjectChange
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 0: berth.v1.Plan.changes:type_name -> berth.v1.FieldChange
+	5, // 1: berth.v1.Plan.objects:type_name -> berth.v1.ObjectChange
+	1, // 2: berth.v1.Plan.fit:type_name -> berth.v1.Fit
+	3, // 3: berth.v1.Plan.cost:type_name -> berth.v1.Cost
+	2, // 4: berth.v1.Fit.machines:type_name -> berth.v1.FitMachine
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_plan_proto_init() }
@@ -315,14 +664,16 @@ func file_berth_v1_plan_proto_init() {
 	if File_berth_v1_plan_proto != nil {
 		return
 	}
-	file_berth_v1_plan_proto_msgTypes[1].OneofWrappers = []any{}
+	file_berth_v1_plan_proto_msgTypes[2].OneofWrappers = []any{}
+	file_berth_v1_plan_proto_msgTypes[3].OneofWrappers = []any{}
+	file_berth_v1_plan_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_plan_proto_rawDesc), len(file_berth_v1_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -22,11 +22,22 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What the nodes cost that berth-capacity has no price for.
+// What the nodes cost that berth-capacity has no price for, in US dollars an hour.
+// `machine_types` comes first, then `cloud`, and then the flat rates.
 type Prices struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// `aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types.
-	Cloud         string `protobuf:"bytes,1,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	Cloud string `protobuf:"bytes,1,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	// The price of a node, by its label `node.kubernetes.io/instance-type`.
+	MachineTypes map[string]float64 `protobuf:"bytes,2,rep,name=machine_types,json=machineTypes,proto3" json:"machine_types,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// The flat rate of a core. It goes with `memory_gib`.
+	Cpu *float64 `protobuf:"fixed64,3,opt,name=cpu,proto3,oneof" json:"cpu,omitempty"`
+	// The flat rate of a GiB of memory. It goes with `cpu`.
+	MemoryGib *float64 `protobuf:"fixed64,4,opt,name=memory_gib,json=memoryGib,proto3,oneof" json:"memory_gib,omitempty"`
+	// The flat rate of a GPU that `gpu_types` does not price.
+	Gpu *float64 `protobuf:"fixed64,5,opt,name=gpu,proto3,oneof" json:"gpu,omitempty"`
+	// The flat rate of a GPU, by a name among the environment's `gpu_types`, or by its node's model.
+	GpuTypes      map[string]float64 `protobuf:"bytes,6,rep,name=gpu_types,json=gpuTypes,proto3" json:"gpu_types,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -68,13 +79,64 @@ func (x *Prices) GetCloud() string {
 	return ""
 }
 
+func (x *Prices) GetMachineTypes() map[string]float64 {
+	if x != nil {
+		return x.MachineTypes
+	}
+	return nil
+}
+
+func (x *Prices) GetCpu() float64 {
+	if x != nil && x.Cpu != nil {
+		return *x.Cpu
+	}
+	return 0
+}
+
+func (x *Prices) GetMemoryGib() float64 {
+	if x != nil && x.MemoryGib != nil {
+		return *x.MemoryGib
+	}
+	return 0
+}
+
+func (x *Prices) GetGpu() float64 {
+	if x != nil && x.Gpu != nil {
+		return *x.Gpu
+	}
+	return 0
+}
+
+func (x *Prices) GetGpuTypes() map[string]float64 {
+	if x != nil {
+		return x.GpuTypes
+	}
+	return nil
+}
+
 var File_berth_v1_prices_proto protoreflect.FileDescriptor
 
 const file_berth_v1_prices_proto_rawDesc = "" +
 	"\n" +
-	"\x15berth/v1/prices.proto\x12\bberth.v1\x1a\x1bbuf/validate/validate.proto\"9\n" +
+	"\x15berth/v1/prices.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\"\xaf\x06\n" +
 	"\x06Prices\x12/\n" +
-	"\x05cloud\x18\x01 \x01(\tB\x19\xbaH\x16\xd8\x01\x01r\x11R\x03awsR\x05azureR\x03gceR\x05cloudB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
+	"\x05cloud\x18\x01 \x01(\tB\x19\xbaH\x16\xd8\x01\x01r\x11R\x03awsR\x05azureR\x03gceR\x05cloud\x12r\n" +
+	"\rmachine_types\x18\x02 \x03(\v2\".berth.v1.Prices.MachineTypesEntryB)\xbaH&\x9a\x01#\x10\xe8\a\"\br\x06\x80\xd6\"\x01\x10\x01*\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00R\fmachineTypes\x12.\n" +
+	"\x03cpu\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\x03cpu\x88\x01\x01\x12;\n" +
+	"\n" +
+	"memory_gib\x18\x04 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00H\x01R\tmemoryGib\x88\x01\x01\x12.\n" +
+	"\x03gpu\x18\x05 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00H\x02R\x03gpu\x88\x01\x01\x12e\n" +
+	"\tgpu_types\x18\x06 \x03(\v2\x1e.berth.v1.Prices.GpuTypesEntryB(\xbaH%\x9a\x01\"\x10d\"\br\x06\x80\xd6\"\x01\x10\x01*\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00R\bgpuTypes\x1a?\n" +
+	"\x11MachineTypesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a;\n" +
+	"\rGpuTypesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01:\xde\x01\xbaH\xda\x01\x1a\xd7\x01\n" +
+	"\fprices.rates\x12Fneeds both cpu and memory_gib for flat rates; write 0 for what is free\x1a\x7fhas(this.cpu) && has(this.memory_gib) || !has(this.cpu) && !has(this.memory_gib) && !has(this.gpu) && size(this.gpu_types) == 0B\x06\n" +
+	"\x04_cpuB\r\n" +
+	"\v_memory_gibB\x06\n" +
+	"\x04_gpuB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
 
 var (
 	file_berth_v1_prices_proto_rawDescOnce sync.Once
@@ -88,16 +150,20 @@ func file_berth_v1_prices_proto_rawDescGZIP() []byte {
 	return file_berth_v1_prices_proto_rawDescData
 }
 
-var file_berth_v1_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_berth_v1_prices_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_berth_v1_prices_proto_goTypes = []any{
 	(*Prices)(nil), // 0: berth.v1.Prices
+	nil,            // 1: berth.v1.Prices.MachineTypesEntry
+	nil,            // 2: berth.v1.Prices.GpuTypesEntry
 }
 var file_berth_v1_prices_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: berth.v1.Prices.machine_types:type_name -> berth.v1.Prices.MachineTypesEntry
+	2, // 1: berth.v1.Prices.gpu_types:type_name -> berth.v1.Prices.GpuTypesEntry
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_prices_proto_init() }
@@ -105,13 +171,15 @@ func file_berth_v1_prices_proto_init() {
 	if File_berth_v1_prices_proto != nil {
 		return
 	}
+	file_berth_v1_rules_proto_init()
+	file_berth_v1_prices_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_berth_v1_prices_proto_rawDesc), len(file_berth_v1_prices_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

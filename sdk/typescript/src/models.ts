@@ -341,6 +341,34 @@ export interface ContainerInput {
   probes?: ProbesInput;
 }
 
+/** What a deployment's pods cost, or those of one run while it lasts, in US dollars. A figure that is not known is unset. */
+export interface Cost {
+  /** With the fewest pods, on the cheapest nodes that could take them. */
+  min_usd_per_hour?: number;
+  /** With the most pods, on the dearest. */
+  max_usd_per_hour?: number;
+  /** What the change adds to `min_usd_per_hour`. A saving is negative. */
+  min_change_usd_per_hour?: number;
+  /** What the change adds to `max_usd_per_hour`. */
+  max_change_usd_per_hour?: number;
+  /** Why `min_usd_per_hour` or `max_usd_per_hour` is not known. */
+  message: string;
+}
+
+/** What can be set of a {@link Cost}. */
+export interface CostInput {
+  /** With the fewest pods, on the cheapest nodes that could take them. */
+  min_usd_per_hour?: number;
+  /** With the most pods, on the dearest. */
+  max_usd_per_hour?: number;
+  /** What the change adds to `min_usd_per_hour`. A saving is negative. */
+  min_change_usd_per_hour?: number;
+  /** What the change adds to `max_usd_per_hour`. */
+  max_change_usd_per_hour?: number;
+  /** Why `min_usd_per_hour` or `max_usd_per_hour` is not known. */
+  message?: string;
+}
+
 export interface CreateTokenResponse {
   token?: Token;
   /** The value for the Authorization header. */
@@ -750,6 +778,78 @@ export interface FieldChangeInput {
   before?: string;
   /** Unset if it is removed. */
   after?: string;
+}
+
+/** Whether a deployment's pods, or those of one run, would get nodes. It reserves nothing. */
+export interface Fit {
+  /** `now`, `after_boot` if machines have to boot first, `later` if other pods have to end first, or `never` if not even that would do. */
+  verdict: string;
+  /** Why, in words. */
+  message: string;
+  /** How many pods the verdict is on: those that it needs to start. */
+  pods: number;
+  /** What has to boot, with the verdict `after_boot`. */
+  machines: FitMachine[];
+  /** How many pods of a lower priority would have to make way. */
+  preempted_pods: number;
+  /** How many other pods wait for a node ahead of these. */
+  pods_ahead: number;
+  /** How many pods it may scale to. */
+  max_pods: number;
+  /** As `verdict`, for `max_pods`. */
+  max_verdict: string;
+}
+
+/** What can be set of a {@link Fit}. */
+export interface FitInput {
+  /** `now`, `after_boot` if machines have to boot first, `later` if other pods have to end first, or `never` if not even that would do. */
+  verdict?: string;
+  /** Why, in words. */
+  message?: string;
+  /** How many pods the verdict is on: those that it needs to start. */
+  pods?: number;
+  /** What has to boot, with the verdict `after_boot`. */
+  machines?: FitMachineInput[];
+  /** How many pods of a lower priority would have to make way. */
+  preempted_pods?: number;
+  /** How many other pods wait for a node ahead of these. */
+  pods_ahead?: number;
+  /** How many pods it may scale to. */
+  max_pods?: number;
+  /** As `verdict`, for `max_pods`. */
+  max_verdict?: string;
+}
+
+/** Equal machines that pods would wait for. */
+export interface FitMachine {
+  machine_type: string;
+  /** `on-demand` or `spot`. */
+  market: string;
+  /** Empty if it is chosen only at the launch. */
+  zone: string;
+  /** Their node group, which may have yet to be created. Empty for cells. */
+  group: string;
+  count: number;
+  /** For one of them, in US dollars. Unset if it is not known. */
+  usd_per_hour?: number;
+  /** Whether they are on their way already, so that nothing more is bought. */
+  booting: boolean;
+}
+
+/** What can be set of a {@link FitMachine}. */
+export interface FitMachineInput {
+  machine_type?: string;
+  /** `on-demand` or `spot`. */
+  market?: string;
+  /** Empty if it is chosen only at the launch. */
+  zone?: string;
+  /** Their node group, which may have yet to be created. Empty for cells. */
+  group?: string;
+  count?: number;
+  /** For one of them, in US dollars. Unset if it is not known. */
+  usd_per_hour?: number;
+  /** Whether they are on their way already, so that nothing more is bought. */
+  booting?: boolean;
 }
 
 /** A figure that the new revision has to keep within bounds. */
@@ -1408,6 +1508,10 @@ export interface Plan {
   /** Whether the cluster has passed the objects in a dry run. If it could not be asked, a warning says why, and `objects` and `restarts_pods` are not known. */
   checked: boolean;
   warnings: string[];
+  /** Whether the pods would get nodes. Unset if that is not known, and a warning says why. */
+  fit?: Fit;
+  /** What the pods would cost. Unset if the cluster could not be read. */
+  cost?: Cost;
 }
 
 /** What can be set of a {@link Plan}. */
@@ -1425,6 +1529,10 @@ export interface PlanInput {
   /** Whether the cluster has passed the objects in a dry run. If it could not be asked, a warning says why, and `objects` and `restarts_pods` are not known. */
   checked?: boolean;
   warnings?: string[];
+  /** Whether the pods would get nodes. Unset if that is not known, and a warning says why. */
+  fit?: FitInput;
+  /** What the pods would cost. Unset if the cluster could not be read. */
+  cost?: CostInput;
 }
 
 /** A pod of a deployment, as the cluster has it now. */
@@ -1579,16 +1687,36 @@ export interface PortInput {
   protocol?: string;
 }
 
-/** What the nodes cost that berth-capacity has no price for. */
+/** What the nodes cost that berth-capacity has no price for, in US dollars an hour. `machine_types` comes first, then `cloud`, and then the flat rates. */
 export interface Prices {
   /** `aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types. */
   cloud: string;
+  /** The price of a node, by its label `node.kubernetes.io/instance-type`. */
+  machine_types: Record<string, number>;
+  /** The flat rate of a core. It goes with `memory_gib`. */
+  cpu?: number;
+  /** The flat rate of a GiB of memory. It goes with `cpu`. */
+  memory_gib?: number;
+  /** The flat rate of a GPU that `gpu_types` does not price. */
+  gpu?: number;
+  /** The flat rate of a GPU, by a name among the environment's `gpu_types`, or by its node's model. */
+  gpu_types: Record<string, number>;
 }
 
 /** What can be set of a {@link Prices}. */
 export interface PricesInput {
   /** `aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types. */
   cloud?: string;
+  /** The price of a node, by its label `node.kubernetes.io/instance-type`. */
+  machine_types?: Record<string, number>;
+  /** The flat rate of a core. It goes with `memory_gib`. */
+  cpu?: number;
+  /** The flat rate of a GiB of memory. It goes with `cpu`. */
+  memory_gib?: number;
+  /** The flat rate of a GPU that `gpu_types` does not price. */
+  gpu?: number;
+  /** The flat rate of a GPU, by a name among the environment's `gpu_types`, or by its node's model. */
+  gpu_types?: Record<string, number>;
 }
 
 /** One health check. Exactly one of `path`, `tcp`, `grpc` and `command` says how. */

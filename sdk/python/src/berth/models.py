@@ -379,6 +379,35 @@ class ContainerDict(TypedDict, total=False):
     probes: Probes | ProbesDict
 
 
+class Cost(Model):
+    """What a deployment's pods cost, or those of one run while it lasts, in US dollars. A figure that is not known is unset."""
+
+    min_usd_per_hour: Field[float | None] = Field(_model.scalar(None))
+    """With the fewest pods, on the cheapest nodes that could take them."""
+
+    max_usd_per_hour: Field[float | None] = Field(_model.scalar(None))
+    """With the most pods, on the dearest."""
+
+    min_change_usd_per_hour: Field[float | None] = Field(_model.scalar(None))
+    """What the change adds to `min_usd_per_hour`. A saving is negative."""
+
+    max_change_usd_per_hour: Field[float | None] = Field(_model.scalar(None))
+    """What the change adds to `max_usd_per_hour`."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """Why `min_usd_per_hour` or `max_usd_per_hour` is not known."""
+
+
+class CostDict(TypedDict, total=False):
+    """What can be set of a Cost."""
+
+    min_usd_per_hour: float
+    max_usd_per_hour: float
+    min_change_usd_per_hour: float
+    max_change_usd_per_hour: float
+    message: str
+
+
 class CreateTokenResponse(Model):
 
     token: Field[Token | None] = Field(_model.message(lambda: Token))
@@ -821,6 +850,82 @@ class FieldChangeDict(TypedDict, total=False):
     field: str
     before: str
     after: str
+
+
+class Fit(Model):
+    """Whether a deployment's pods, or those of one run, would get nodes. It reserves nothing."""
+
+    verdict: Field[str] = Field(_model.scalar(str()))
+    """`now`, `after_boot` if machines have to boot first, `later` if other pods have to end first, or `never` if not even that would do."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """Why, in words."""
+
+    pods: Field[int] = Field(_model.scalar(int()))
+    """How many pods the verdict is on: those that it needs to start."""
+
+    machines: Field[Sequence[FitMachine]] = Field(_model.sequence(lambda: FitMachine))
+    """What has to boot, with the verdict `after_boot`."""
+
+    preempted_pods: Field[int] = Field(_model.scalar(int()))
+    """How many pods of a lower priority would have to make way."""
+
+    pods_ahead: Field[int] = Field(_model.scalar(int()))
+    """How many other pods wait for a node ahead of these."""
+
+    max_pods: Field[int] = Field(_model.scalar(int()))
+    """How many pods it may scale to."""
+
+    max_verdict: Field[str] = Field(_model.scalar(str()))
+    """As `verdict`, for `max_pods`."""
+
+
+class FitDict(TypedDict, total=False):
+    """What can be set of a Fit."""
+
+    verdict: str
+    message: str
+    pods: int
+    machines: Sequence[FitMachine | FitMachineDict]
+    preempted_pods: int
+    pods_ahead: int
+    max_pods: int
+    max_verdict: str
+
+
+class FitMachine(Model):
+    """Equal machines that pods would wait for."""
+
+    machine_type: Field[str] = Field(_model.scalar(str()))
+
+    market: Field[str] = Field(_model.scalar(str()))
+    """`on-demand` or `spot`."""
+
+    zone: Field[str] = Field(_model.scalar(str()))
+    """Empty if it is chosen only at the launch."""
+
+    group: Field[str] = Field(_model.scalar(str()))
+    """Their node group, which may have yet to be created. Empty for cells."""
+
+    count: Field[int] = Field(_model.scalar(int()))
+
+    usd_per_hour: Field[float | None] = Field(_model.scalar(None))
+    """For one of them, in US dollars. Unset if it is not known."""
+
+    booting: Field[bool] = Field(_model.scalar(bool()))
+    """Whether they are on their way already, so that nothing more is bought."""
+
+
+class FitMachineDict(TypedDict, total=False):
+    """What can be set of a FitMachine."""
+
+    machine_type: str
+    market: str
+    zone: str
+    group: str
+    count: int
+    usd_per_hour: float
+    booting: bool
 
 
 class Gate(Model):
@@ -1544,6 +1649,12 @@ class Plan(Model):
 
     warnings: Field[list[str]] = Field(_model.container(list))
 
+    fit: Field[Fit | None] = Field(_model.message(lambda: Fit))
+    """Whether the pods would get nodes. Unset if that is not known, and a warning says why."""
+
+    cost: Field[Cost | None] = Field(_model.message(lambda: Cost))
+    """What the pods would cost. Unset if the cluster could not be read."""
+
 
 class PlanDict(TypedDict, total=False):
     """What can be set of a Plan."""
@@ -1555,6 +1666,8 @@ class PlanDict(TypedDict, total=False):
     starts_run: bool
     checked: bool
     warnings: list[str]
+    fit: Fit | FitDict
+    cost: Cost | CostDict
 
 
 class Pod(Model):
@@ -1723,16 +1836,36 @@ class PortDict(TypedDict, total=False):
 
 
 class Prices(Model):
-    """What the nodes cost that berth-capacity has no price for."""
+    """What the nodes cost that berth-capacity has no price for, in US dollars an hour. `machine_types` comes first, then `cloud`, and then the flat rates."""
 
     cloud: Field[str] = Field(_model.scalar(str()))
     """`aws`, `azure` or `gce`, for the built-in list prices of that cloud's common machine types."""
+
+    machine_types: Field[dict[str, float]] = Field(_model.container(dict))
+    """The price of a node, by its label `node.kubernetes.io/instance-type`."""
+
+    cpu: Field[float | None] = Field(_model.scalar(None))
+    """The flat rate of a core. It goes with `memory_gib`."""
+
+    memory_gib: Field[float | None] = Field(_model.scalar(None))
+    """The flat rate of a GiB of memory. It goes with `cpu`."""
+
+    gpu: Field[float | None] = Field(_model.scalar(None))
+    """The flat rate of a GPU that `gpu_types` does not price."""
+
+    gpu_types: Field[dict[str, float]] = Field(_model.container(dict))
+    """The flat rate of a GPU, by a name among the environment's `gpu_types`, or by its node's model."""
 
 
 class PricesDict(TypedDict, total=False):
     """What can be set of a Prices."""
 
     cloud: str
+    machine_types: Mapping[str, float]
+    cpu: float
+    memory_gib: float
+    gpu: float
+    gpu_types: Mapping[str, float]
 
 
 class Probe(Model):
