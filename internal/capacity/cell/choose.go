@@ -23,7 +23,7 @@ func (c *Controller) offers(o order.Order) ([]price.Offering, error) {
 	if o.Task {
 		return []price.Offering{{Shape: price.Shape{Type: capacityv1.ContainerInstance}, Market: price.OnDemand}}, nil
 	}
-	return order.Shop{Catalog: c.Prices(), Types: c.Types, Arch: c.Arch, Reserved: c.Kept(), Ceiling: c.PriceCeiling}.Offers(o)
+	return order.ShopOf(c.terms(), c.Prices()).Offers(o)
 }
 
 // choose settles all about the first of the offers that is not known to be sold out.

@@ -73,6 +73,7 @@ type Controller struct {
 	Config
 	kube     kubernetes.Interface
 	records  custom.Client[capacityv1.Cell]
+	catalog  *custom.Publisher
 	gateways *gateway.Cluster
 	site     *site.Site
 	metrics  *metrics
@@ -113,7 +114,7 @@ func New(config Config) (*Controller, error) {
 			Settings: config.Settings.Settings, Section: "cells", Firewall: "berth-" + config.Installation + "-cells", OpenToNetwork: true,
 			Driver: config.Driver, Memory: site.NewMemory(clock.RealClock{}),
 		},
-		changes: semaphore.NewWeighted(parallelChanges), hurry: make(chan struct{}, 1),
+		catalog: custom.NewPublisher(kube, catalogName, catalogEvery), changes: semaphore.NewWeighted(parallelChanges), hurry: make(chan struct{}, 1),
 		byName: map[string]*cell{}, byPod: map[types.UID]*cell{}, setbacks: map[string]setback{},
 	}, nil
 }
@@ -138,7 +139,7 @@ func (c *Controller) run(ctx context.Context) error {
 
 	node := &front.Node{Settings: c.Node, Arch: c.Arch, Kube: c.kube, Log: c.Log, Backends: c.backends}
 	// The node first, since the pods of one that turned out to be another's would all be taken for lost.
-	for _, step := range []func(context.Context) error{node.Register, c.loadKey, c.findDNS, c.followPods, c.adopt} {
+	for _, step := range []func(context.Context) error{node.Register, c.loadKey, c.findDNS, c.defineCatalog, c.followPods, c.adopt} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -152,7 +153,7 @@ func (c *Controller) run(ctx context.Context) error {
 	parts, ctx := errgroup.WithContext(ctx)
 	context.AfterFunc(ctx, c.queue.ShutDown)
 	parts.Go(func() error { return node.Serve(ctx, listener) })
-	for _, loop := range append(slices.Repeat([]func(context.Context){c.work}, workers), node.Keep, c.poll, c.collect) {
+	for _, loop := range append(slices.Repeat([]func(context.Context){c.work}, workers), node.Keep, c.poll, c.collect, c.publish) {
 		parts.Go(func() error { loop(ctx); return nil })
 	}
 	return parts.Wait()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
@@ -102,6 +103,17 @@ var ailments = map[string]Misfit{
 	corev1.TaintNodeDiskPressure:       "running out of disk",
 	corev1.TaintNodePIDPressure:        "running out of process ids",
 	corev1.TaintNodeNetworkUnavailable: "without a network",
+}
+
+// Mended returns a node as it is once it is healthy and not cordoned, and whether it is otherwise now.
+func Mended(node *corev1.Node) (_ *corev1.Node, ails bool) {
+	ailment := func(t corev1.Taint) bool { return ailments[t.Key] != "" }
+	if !slices.ContainsFunc(taintsOf(node), ailment) {
+		return node, false
+	}
+	mended := *node
+	mended.Spec.Unschedulable, mended.Spec.Taints, mended.Status.Conditions = false, slices.DeleteFunc(slices.Clone(node.Spec.Taints), ailment), nil
+	return &mended, true
 }
 
 func (p *Pod) meetTaints(n *Node) (_ Misfit, preference int64) {

@@ -32,6 +32,11 @@ func (c *Cluster) matches(t *term, p *Pod) bool {
 	return (slices.Contains(t.names, p.Namespace) || t.namespaces.Matches(c.namespaces[p.Namespace])) && t.pods.Matches(labels.Set(p.Labels))
 }
 
+// Needs reports whether a pod has to be near such pods as the other.
+func (c *Cluster) Needs(p *Pod, other *corev1.Pod) bool {
+	return slices.ContainsFunc(p.terms.near, func(t *term) bool { return c.matches(t, &Pod{Pod: other}) })
+}
+
 func (p *Pod) readTerms() error {
 	if p.Spec.Affinity == nil {
 		return nil

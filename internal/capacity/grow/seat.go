@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/berth-ml/berth/internal/capacity/fit"
 )
@@ -48,6 +49,14 @@ func (s *Seater) SeatOn(pod *fit.Pod, n *fit.Node) bool {
 		s.cluster.Add(pod, q.Spot(n))
 	}
 	return fits
+}
+
+// leastPriority is that below which pods only fill spare room, as for the cluster autoscaler.
+const leastPriority = -10
+
+// BuysFor reports whether a pod that fits no node gets a machine.
+func BuysFor(pod *fit.Pod) bool {
+	return pod.Status.NominatedNodeName == "" && !fit.StaysWithNode(pod.Pod) && schedulinghelper.PodPriority(pod.Pod) >= leastPriority
 }
 
 // Lift takes those pods off their nodes that are on one.

@@ -7,21 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/berth-ml/berth/internal/capacity/cloud"
 	"github.com/berth-ml/berth/internal/capacity/fit"
 	"github.com/berth-ml/berth/internal/capacity/grow"
-	"github.com/berth-ml/berth/internal/capacity/mix"
+	"github.com/berth-ml/berth/internal/capacity/offer"
 	"github.com/berth-ml/berth/internal/capacity/price"
 	"github.com/berth-ml/berth/internal/capacity/site"
-)
-
-const (
-	// unknownUSD stands in for a price that is not known. It is above any real one and any limit, so such a machine is the last resort.
-	unknownUSD = 1e6
-	// mostCustomShapes is how many sizes of pods get custom machines cut for them.
-	mostCustomShapes = 50
 )
 
 // choice is a machine of a group in a zone.
@@ -34,10 +25,6 @@ type choice struct {
 
 func (c choice) describe() string { return c.group.describe(&machine{Zone: c.zone, USDPerHour: c.usd}) }
 
-func takes(s price.Shape, usd *float64) grow.Budget {
-	return grow.Budget{s.CPU, float64(s.MemoryMiB << 20), s.GPUs, ptr.Deref(usd, unknownUSD)}
-}
-
 // budget is what the limits leave.
 func (p *pass) budget() grow.Budget {
 	left := p.limits
@@ -47,7 +34,7 @@ func (p *pass) budget() grow.Budget {
 			shape, _ = p.prices.Shape(g.Status.MachineType)
 		}
 		for _, m := range g.Status.Machines {
-			left = left.Minus(takes(shape, m.USDPerHour))
+			left = left.Minus(offer.Takes(shape, m.USDPerHour))
 		}
 	}
 	return left
@@ -106,39 +93,18 @@ func (p *pass) allChoices(ctx context.Context, pods []*fit.Pod) (all []choice) {
 	if p.Create == nil || p.now.Before(p.createAfter) || p.unlisted {
 		return all
 	}
-	wantsGPU := slices.ContainsFunc(pods, func(pod *fit.Pod) bool { return pod.GPU > 0 })
-	for _, o := range slices.Concat(p.prices.Offerings(), p.customFor(pods)) {
-		if !p.Create.allows(o) || o.GPUs > 0 && !wantsGPU {
-			continue
-		}
-		name := nameFor(o.Type+"-"+string(o.Market), o.Type+" "+string(o.Market))
+	for _, o := range offer.Creatable(p.creation(), p.prices, pods, p.daemons) {
+		name := offer.GroupFor(o)
 		if taken[name] {
 			continue
 		}
 		spec, _ := p.Create.spec(o)
 		g := plannedGroup(name, originCreated, spec)
 		g.cloud.Template = p.launchTemplate(g)
-		g.cloud.Template.Shape, taken[name] = o.Shape, true
+		g.cloud.Template.Shape = o.Shape
 		all = append(all, p.choices(ctx, g)...)
 	}
 	return all
-}
-
-// customFor cuts a custom shape for one pod of each size, with room for what the node and its daemons keep.
-func (p *pass) customFor(pods []*fit.Pod) (offerings []price.Offering) {
-	var daemons fit.Size
-	for _, d := range p.daemons {
-		daemons.CPU, daemons.Memory = daemons.CPU+d.CPU, daemons.Memory+d.Memory
-	}
-	seen := map[fit.Size]bool{}
-	for _, pod := range pods {
-		if seen[pod.Shape.Size] || pod.GPU > 0 || len(seen) == mostCustomShapes {
-			continue
-		}
-		seen[pod.Shape.Size] = true
-		offerings = append(offerings, p.prices.Custom(cloud.NeedFor(pod.CPU+daemons.CPU, pod.Memory+daemons.Memory, p.reserved))...)
-	}
-	return offerings
 }
 
 // choices has the cheapest first, and among equals the zone where the group has the fewest machines.
@@ -151,9 +117,7 @@ func (p *pass) choices(ctx context.Context, g *group) (all []choice) {
 	}
 	for _, zone := range zones {
 		usd := p.priceOf(g, zone)
-		all = append(all, choice{group: g, zone: zone, usd: usd, Kind: grow.Kind{
-			Node: p.templateNode(g, zone), Price: ptr.Deref(usd, unknownUSD+g.cloud.Template.CPU), Takes: takes(g.cloud.Template.Shape, usd), Pool: mix.Unlimited,
-		}})
+		all = append(all, choice{group: g, zone: zone, usd: usd, Kind: offer.Kind(p.templateNode(g, zone), g.cloud.Template.Shape, usd)})
 	}
 	crowd := map[string]int{}
 	for _, m := range g.Status.Machines {
@@ -165,12 +129,8 @@ func (p *pass) choices(ctx context.Context, g *group) (all []choice) {
 
 // zonesFor returns those of a group's zones that sell its type and have a subnet, sold out or not.
 func (p *pass) zonesFor(ctx context.Context, g *group) []string {
-	t := g.cloud.Template
-	_, sold := p.prices.Find(t.Type, t.Market, "")
 	return slices.DeleteFunc(p.zones(ctx), func(zone string) bool {
-		// A catalogue that has no price in the market says nothing of the zones.
-		o, here := p.prices.Find(t.Type, t.Market, zone)
-		return sold && (!here || zone == "" && o.Zone != "") || len(g.Spec.Zones) > 0 && !slices.Contains(g.Spec.Zones, zone)
+		return !offer.SoldIn(p.prices, g.cloud.Template, zone) || len(g.Spec.Zones) > 0 && !slices.Contains(g.Spec.Zones, zone)
 	})
 }
 

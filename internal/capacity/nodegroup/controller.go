@@ -56,6 +56,7 @@ type Controller struct {
 	Config
 	kube    kubernetes.Interface
 	store   store
+	catalog *custom.Publisher
 	metrics *metrics
 	objects objects
 	limits  grow.Budget
@@ -92,15 +93,19 @@ func New(config Config) (*Controller, error) {
 	limits, _ := config.Limits.budget()
 	return &Controller{
 		Config: config, kube: kube, metrics: newMetrics(config.Metrics), limits: limits, reserved: config.Machines.Kept(),
-		store: store{custom.For[capacityv1.NodeGroup](kube, capacityv1.NodeGroups)},
-		site:  &site.Site{Settings: config.Machines.Settings, Section: "machines", Firewall: "berth-" + config.Installation, Driver: config.Driver, Memory: site.NewMemory(config.Clock)},
-		wake:  make(chan struct{}, 1), samples: map[string]*corev1.Node{}, appraised: map[string]time.Time{},
+		store:   store{custom.For[capacityv1.NodeGroup](kube, capacityv1.NodeGroups)},
+		catalog: custom.NewPublisher(kube, catalogName, config.ScanInterval),
+		site:    &site.Site{Settings: config.Machines.Settings, Section: "machines", Firewall: "berth-" + config.Installation, Driver: config.Driver, Memory: site.NewMemory(config.Clock)},
+		wake:    make(chan struct{}, 1), samples: map[string]*corev1.Node{}, appraised: map[string]time.Time{},
 	}, nil
 }
 
-// Start defines the resource and follows the cluster until ctx ends. Its goroutines are among the tasks.
+// Start defines the resources and follows the cluster until ctx ends. Its goroutines are among the tasks.
 func (c *Controller) Start(ctx context.Context, tasks *sync.WaitGroup) error {
 	if err := c.store.Define(ctx, capacityv1.NodeGroupDefinition); err != nil {
+		return err
+	}
+	if err := c.catalog.Define(ctx, capacityv1.CatalogDefinition); err != nil {
 		return err
 	}
 	return watch.Watcher{REST: c.REST, Log: c.Log, Tasks: tasks, DaemonSets: true, Set: c.objects.set, Delete: c.objects.delete}.Start(ctx)

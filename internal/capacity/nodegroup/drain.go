@@ -77,9 +77,9 @@ func (p *pass) drain(ctx context.Context, g *group, m *machine) error {
 	}
 	left := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
 		if pod.DeletionTimestamp != nil { // Even if it has ended, as only its kubelet can finish the deletion soon.
-			return staysWithNode(&pod) || p.now.Sub(pod.DeletionTimestamp.Time) > overdue
+			return fit.StaysWithNode(&pod) || p.now.Sub(pod.DeletionTimestamp.Time) > overdue
 		}
-		return staysWithNode(&pod) || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+		return fit.StaysWithNode(&pod) || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 	})
 	if len(left) == 0 {
 		enter(m, capacityv1.MachineTerminating, p.now)

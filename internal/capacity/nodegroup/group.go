@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -131,16 +129,6 @@ func (g *group) summarize(now time.Time) {
 	if err := cmp.Or(g.unread, g.unfit); err != nil {
 		s.Message = err.Error()
 	}
-}
-
-var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
-
-// nameFor returns a legal name that is like the words, and that only the same key gives.
-func nameFor(words, key string) string {
-	hash := fnv.New32a()
-	fmt.Fprint(hash, key)
-	name := strings.TrimLeft(notInNames.ReplaceAllString(strings.ToLower(words), "-"), "-0123456789")
-	return fmt.Sprintf("%s-%05x", cmp.Or(strings.TrimRight(fmt.Sprintf("%.44s", name), "-"), "group"), hash.Sum32()>>12)
 }
 
 // describe is as in "g5.xlarge (spot, us-east-1a) at $0.4 an hour".

@@ -7,16 +7,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/fit"
 	"github.com/berth-ml/berth/internal/capacity/grow"
 	"github.com/berth-ml/berth/internal/capacity/place"
 )
-
-// leastPriority is that below which pods only fill spare room, as for the cluster autoscaler.
-const leastPriority = -10
 
 // model puts the machines that boot into the cluster as the nodes that they will be.
 func (p *pass) model() {
@@ -65,8 +61,7 @@ func (p *pass) keepMinimums(ctx context.Context) {
 func (p *pass) grow(ctx context.Context) bool {
 	needs := slices.DeleteFunc(p.placer.Needs(p.now), func(need place.Need) bool {
 		return !slices.ContainsFunc(need.Pods, func(pod *fit.Pod) bool {
-			return conditionOf(pod.Pod, corev1.PodScheduled).Reason == corev1.PodReasonUnschedulable && pod.Status.NominatedNodeName == "" &&
-				!staysWithNode(pod.Pod) && schedulinghelper.PodPriority(pod.Pod) >= leastPriority
+			return conditionOf(pod.Pod, corev1.PodScheduled).Reason == corev1.PodReasonUnschedulable && grow.BuysFor(pod)
 		})
 	})
 	plan, choices := p.plan(ctx, needs)

@@ -13,6 +13,7 @@ import (
 
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/cloud"
+	"github.com/berth-ml/berth/internal/capacity/offer"
 	"github.com/berth-ml/berth/internal/capacity/site"
 )
 
@@ -43,7 +44,7 @@ func (p *pass) syncSettings(ctx context.Context) error {
 		return false
 	})
 	for id, spec := range wanted {
-		p.groups = append(p.groups, plannedGroup(nameFor(path.Base(id), id), originSettings, spec))
+		p.groups = append(p.groups, plannedGroup(offer.Name(path.Base(id), id), originSettings, spec))
 	}
 	return errors.Join(errs...)
 }

@@ -13,6 +13,7 @@ import (
 
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/grow"
+	"github.com/berth-ml/berth/internal/capacity/offer"
 )
 
 // ErrOrder is for an order that the group's state does not allow.
@@ -34,7 +35,7 @@ func (p *pass) publishTemplates() {
 				zone = g.Spec.Zones[0]
 			}
 			usd := p.priceOf(g, zone)
-			templates[g.Name] = Template{grow.Renamed(p.templateNode(g, zone), g.Name+"-template"), usd, takes(g.cloud.Template.Shape, usd)}
+			templates[g.Name] = Template{grow.Renamed(p.templateNode(g, zone), g.Name+"-template"), usd, offer.Takes(g.cloud.Template.Shape, usd)}
 		}
 	}
 	p.mu.Lock()

@@ -76,10 +76,11 @@ func (c *Controller) pass(ctx context.Context) (again bool, _ error) {
 			recorded = append(recorded, g)
 		}
 	}
-	errs = append(errs, p.act(ctx, recorded), p.collect(ctx), p.siteErr)
+	errs = append(errs, p.act(ctx, recorded), p.collect(ctx))
 	for _, g := range recorded {
 		errs = append(errs, p.save(ctx, g), p.retire(ctx, g))
 	}
+	errs = append(errs, p.publishCatalog(ctx), p.siteErr)
 	p.metrics.observe(p.groups)
 	p.announce(ctx)
 	if !p.again && !c.Passive {

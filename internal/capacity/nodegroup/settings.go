@@ -56,11 +56,6 @@ type Create struct {
 	Taints        []string          `yaml:"taints"`
 }
 
-func (c *Create) allows(o price.Offering) bool {
-	return slices.Contains(orElse(c.Markets, price.OnDemand), o.Market) && slices.Contains(orElse(c.Architectures, "amd64"), o.Arch) &&
-		slices.ContainsFunc(c.Types, func(pattern string) bool { matches, _ := path.Match(pattern, o.Type); return matches })
-}
-
 func orElse[T any](list []T, otherwise T) []T {
 	if len(list) == 0 {
 		return []T{otherwise}

@@ -14,6 +14,7 @@ import (
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/fit"
 	"github.com/berth-ml/berth/internal/capacity/grow"
+	"github.com/berth-ml/berth/internal/capacity/offer"
 )
 
 // candidate is a ready machine that nothing forbids removing.
@@ -84,7 +85,7 @@ func (p *pass) candidates() (all []candidate) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int {
-		return cmp.Or(min(len(a.guests), 1)-min(len(b.guests), 1), cmp.Compare(ptr.Deref(b.usd, unknownUSD), ptr.Deref(a.usd, unknownUSD)))
+		return cmp.Or(min(len(a.guests), 1)-min(len(b.guests), 1), cmp.Compare(ptr.Deref(b.usd, offer.UnknownUSD), ptr.Deref(a.usd, offer.UnknownUSD)))
 	})
 	return all
 }

@@ -12,9 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/cloud"
-	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/capacity/offer"
 )
 
 func (p *pass) launchTemplate(g *group) cloud.Template {
@@ -43,15 +42,9 @@ func (p *pass) completeTemplate(ctx context.Context, g *group) {
 	}
 }
 
-// priceOf returns nil if it is not known. It has the boot disk in it, where the catalogue has a rate for that.
+// priceOf returns nil if it is not known.
 func (p *pass) priceOf(g *group, zone string) *float64 {
-	t := g.cloud.Template
-	o, found := p.prices.Find(t.Type, t.Market, zone)
-	if g.Spec.USDPerHour != nil || !found {
-		return g.Spec.USDPerHour
-	}
-	disk, _ := p.prices.Disk(t.DiskGiB)
-	return new(price.Round(o.USDPerHour + disk))
+	return cmp.Or(g.Spec.USDPerHour, offer.Price(p.prices, g.cloud.Template, zone))
 }
 
 // placeLabels differ between the nodes of a group.
@@ -64,9 +57,9 @@ func (p *pass) templateNode(g *group, zone string) *corev1.Node {
 	if len(t.Zones) == 1 {
 		zone = t.Zones[0]
 	}
-	name, labels := g.Name+" in "+zone, map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: cmp.Or(t.Arch, "amd64")}
+	name, labels := g.Name+" in "+zone, offer.KubeletLabels(t)
 	capacity, allocatable := t.Room(p.Machines.MaxPods)
-	if sample := p.samples[g.Name]; sample != nil && sample.Labels[corev1.LabelInstanceTypeStable] == baseType(t.Type) {
+	if sample := p.samples[g.Name]; sample != nil && sample.Labels[corev1.LabelInstanceTypeStable] == offer.BaseType(t.Type) {
 		capacity, allocatable = sample.Status.Capacity, sample.Status.Allocatable
 		maps.Copy(labels, sample.Labels)
 		maps.DeleteFunc(labels, func(key, _ string) bool { return placeLabels.MatchString(key) })
@@ -81,19 +74,11 @@ func (p *pass) templateNode(g *group, zone string) *corev1.Node {
 }
 
 func (p *pass) promisedLabels(g *group, zone string) map[string]string {
-	t := g.cloud.Template
-	labels := map[string]string{corev1.LabelInstanceTypeStable: baseType(t.Type), corev1.LabelTopologyRegion: p.Region, corev1.LabelTopologyZone: zone}
+	launcher := ""
 	if g.launched() {
-		labels[capacityv1.LabelNodeGroup], labels[capacityv1.LabelMarket], labels[capacityv1.LabelGPUType] = g.Name, string(t.Market), t.GPUType
+		launcher = g.Name
 	}
-	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
-	maps.Copy(labels, t.Labels)
+	labels := offer.Labels(g.cloud.Template, launcher, p.Region, zone)
 	maps.Copy(labels, g.Spec.Labels)
 	return labels
-}
-
-// baseType is what the cloud calls a type, which leaves out attached GPUs.
-func baseType(name string) string {
-	base, _, _ := price.SplitGPUs(name)
-	return base
 }

@@ -114,15 +114,9 @@ func (v *view) nodeOf(m cloud.Machine) *corev1.Node {
 	return cmp.Or(v.nodes[strings.ToLower(m.ID)], v.nodes[m.Name], v.nodes[m.PrivateIP])
 }
 
-// staysWithNode reports whether a pod needs no other node when its own goes.
-func staysWithNode(pod *corev1.Pod) bool {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	return owner != nil && owner.Kind == "DaemonSet" || metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
-}
-
 // guests returns the other pods of a node.
 func (v *view) guests(node string) []*fit.Pod {
-	return slices.DeleteFunc(slices.Clone(v.cluster.Node(node).Pods()), func(p *fit.Pod) bool { return staysWithNode(p.Pod) })
+	return slices.DeleteFunc(slices.Clone(v.cluster.Node(node).Pods()), func(p *fit.Pod) bool { return fit.StaysWithNode(p.Pod) })
 }
 
 func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {

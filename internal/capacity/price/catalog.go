@@ -4,6 +4,7 @@ package price
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -57,12 +58,14 @@ type Catalog struct {
 	offerings []Offering
 	byType    map[string][]Offering
 	// rates are in dollars an hour.
-	rates map[Rate]float64
+	rates  map[Rate]float64
+	packed func() []byte
 }
 
 // NewCatalog leaves out what has no price.
 func NewCatalog(source string, asOf time.Time, offerings []Offering, rates map[Rate]float64) *Catalog {
 	c := &Catalog{Source: source, AsOf: asOf, byType: map[string][]Offering{}, rates: rates}
+	c.packed = sync.OnceValue(c.pack)
 	c.offerings = slices.DeleteFunc(slices.Clone(offerings), func(o Offering) bool { return o.USDPerHour <= 0 })
 	slices.SortFunc(c.offerings, Cheaper)
 	for _, o := range c.offerings {

@@ -26,6 +26,9 @@ rules:
   - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, update]}
   {{- if .Values.capacity.config }}
+  # What it may buy, for Berth's plans.
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [catalogs.capacity.berth.dev], verbs: [create, patch]}
+  - {apiGroups: [capacity.berth.dev], resources: [catalogs], verbs: [get, list, create, patch]}
   # Node groups.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [nodegroups.capacity.berth.dev], verbs: [create, patch]}
   - {apiGroups: [capacity.berth.dev], resources: [nodegroups], verbs: [get, list, create, update, delete]}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
 	"github.com/berth-ml/berth/internal/capacity/cloud"
 	"github.com/berth-ml/berth/internal/capacity/price"
 	"github.com/berth-ml/berth/internal/suggest"
@@ -24,6 +25,11 @@ type Shop struct {
 	Reserved corev1.ResourceList
 	// Ceiling is how many times the price of the cheapest machine another may cost, when that one is not to be had.
 	Ceiling float64
+}
+
+// ShopOf returns the shop that terms describe.
+func ShopOf(terms *capacityv1.CellTerms, prices *price.Catalog) Shop {
+	return Shop{Catalog: prices, Types: terms.Types, Arch: terms.Architecture, Reserved: terms.Reserved, Ceiling: terms.PriceCeiling}
 }
 
 // Offers returns the machines to try in turn, or why there is none.
