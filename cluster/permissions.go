@@ -32,6 +32,8 @@ const (
 	ForUsage
 	// ForCapacity only shows the node groups and cells, where there are any.
 	ForCapacity
+	// ForFit only lets a plan say whether pods fit.
+	ForFit
 )
 
 // A Permission is some verbs on one resource, in every namespace.
@@ -86,6 +88,14 @@ func Permissions() []Permission {
 		{Purpose: ForUsage, Group: podMetrics.Group, Resource: podMetrics.Resource, Verbs: list},
 		{Purpose: ForCapacity, Group: capacityv1.NodeGroups.Group, Resource: capacityv1.NodeGroups.Resource, Verbs: list},
 		{Purpose: ForCapacity, Group: capacityv1.Cells.Group, Resource: capacityv1.Cells.Resource, Verbs: list},
+		{Purpose: ForFit, Group: capacityv1.Catalogs.Group, Resource: capacityv1.Catalogs.Resource, Verbs: list},
+		{Purpose: ForFit, Resource: "persistentvolumes", Verbs: list},
+		{Purpose: ForFit, Group: "storage.k8s.io", Resource: "csidrivers", Verbs: list},
+		{Purpose: ForFit, Group: "storage.k8s.io", Resource: "csinodes", Verbs: list},
+		{Purpose: ForFit, Group: "storage.k8s.io", Resource: "csistoragecapacities", Verbs: list},
+		{Purpose: ForFit, Group: "apps", Resource: "daemonsets", Verbs: list},
+		{Purpose: ForFit, Group: "scheduling.k8s.io", Resource: "priorityclasses", Verbs: list},
+		{Purpose: ForFit, Group: "node.k8s.io", Resource: "runtimeclasses", Verbs: list},
 
 		{Purpose: ForSparkDrivers, Resource: "pods", Verbs: drive},
 		{Purpose: ForSparkDrivers, Resource: "services", Verbs: drive},

@@ -152,9 +152,9 @@ func (s survey) permissions() finding {
 	}
 	switch {
 	case len(now) > 0 && !slices.ContainsFunc(now, func(p cluster.Permission) bool {
-		return p.Purpose != cluster.ForUsage && p.Purpose != cluster.ForCapacity
+		return p.Purpose != cluster.ForUsage && p.Purpose != cluster.ForCapacity && p.Purpose != cluster.ForFit
 	}):
-		return found("Berth's account cannot show what pods use or nodes cost, as it lacks:%s", itemized(now)).warns("bind the ClusterRole berth to it: %s", applyRoles)
+		return found("Berth's account cannot show what pods use, what nodes cost or whether pods fit, as it lacks:%s", itemized(now)).warns("bind the ClusterRole berth to it: %s", applyRoles)
 	case len(now) > 0:
 		return found("Berth's account lacks:%s", itemized(append(now, later...))).fails("bind the ClusterRole berth to it: %s", applyRoles)
 	case len(later) > 0:

@@ -65,7 +65,15 @@ func (p *Platform) plan(ctx context.Context, change func(*store.Store, *acceptan
 	if a.deployment.GetStopped() {
 		plan.Warnings = append(plan.Warnings, "the deployment is stopped, so nothing reaches the cluster until it is started")
 	}
-	return plan, p.preview(ctx, plan, &a, revision)
+	if err := p.preview(ctx, plan, &a, revision); err != nil || !plan.GetChecked() {
+		return plan, err
+	}
+	answer, err := p.estimate(ctx, a.deployment, revision, a.previous)
+	if err != nil {
+		answer.Warnings = []string{"the fit and the cost are not known: " + err.Error()}
+	}
+	plan.Fit, plan.Cost, plan.Warnings = answer.Fit, answer.Cost, append(plan.Warnings, answer.Warnings...)
+	return plan, ctx.Err()
 }
 
 // alterable returns the parts of a revision that a change may alter.

@@ -24,6 +24,13 @@
 - {apiGroups: [""], resources: [events], verbs: [list, watch]}
 - {apiGroups: [apps], resources: [replicasets], verbs: [list, patch]}
 - {apiGroups: [serving.knative.dev], resources: [revisions], verbs: [list, watch, patch, delete]}
+# What a plan judges the fit of pods by.
+- {apiGroups: [capacity.berth.dev], resources: [catalogs], verbs: [list]}
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [list]}
+- {apiGroups: [storage.k8s.io], resources: [csidrivers, csinodes, csistoragecapacities], verbs: [list]}
+- {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
+- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
+- {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
 # Discovery.
 - {apiGroups: [""], resources: [nodes], verbs: [list]}
 - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}
