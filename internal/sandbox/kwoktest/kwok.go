@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,6 +20,17 @@ var stages = []string{"node/fast/node-initialize", "pod/fast/pod-ready", "pod/fa
 
 // StartKwok has kwok play all of a server's nodes, until the test ends.
 func StartKwok(t testing.TB, server *kubetest.APIServer) *process.Process {
+	t.Helper()
+	return start(t, server, stages)
+}
+
+// StartEndless is StartKwok, but a Job's pods run until they are deleted.
+func StartEndless(t testing.TB, server *kubetest.APIServer) *process.Process {
+	t.Helper()
+	return start(t, server, slices.DeleteFunc(slices.Clone(stages), func(stage string) bool { return stage == "pod/fast/pod-complete" }))
+}
+
+func start(t testing.TB, server *kubetest.APIServer, stages []string) *process.Process {
 	t.Helper()
 	tools, err := toolchain.Open(progress.New(os.Stderr))
 	require.NoError(t, err)

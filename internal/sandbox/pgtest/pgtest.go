@@ -27,13 +27,16 @@ var (
 
 // Main runs the tests beside one throwaway server, and exits. It installs
 // PostgreSQL if that is missing.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is Main for a TestMain that has more to clean up. It returns the exit code.
+func Run(m *testing.M) int {
 	code, err := run(context.Background(), m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err)
 		code = 1
 	}
-	os.Exit(code)
+	return code
 }
 
 func run(ctx context.Context, m *testing.M) (int, error) {
