@@ -25,7 +25,10 @@ func planCommand() *cobra.Command {
 		Use:   "plan -f FILE|DIR|-",
 		Short: "Show what apply would change, and change nothing",
 		Long: `Show the fields and cluster objects that apply would change, and whether pods
-would restart or a run would start. The cluster tries the objects in a dry run.`,
+would restart or a run would start. The cluster tries the objects in a dry run.
+
+It also says whether the pods fit now, after a machine boots, later or never,
+and what they cost an hour.`,
 		Example: "  berth plan -f scorer.yaml -e production",
 		Args:    onlyFiles,
 		RunE: connected(func(ctx context.Context, s *session, _ []string) error {
@@ -91,6 +94,11 @@ func (s *session) planText(label string, plan *berthv1.Plan) string {
 		lines = append(lines, "  Its pods would be replaced.")
 	case plan.GetAction() == berthv1.ActionUpdate && plan.GetChecked():
 		lines = append(lines, "  No pod would be replaced.")
+	}
+	if fit := plan.GetFit(); plan.GetAction() != berthv1.ActionNone || fit != nil && fit.GetVerdict() != berthv1.FitNow {
+		for _, line := range explain.Estimate(plan) {
+			lines = append(lines, "  "+line)
+		}
 	}
 	for i, line := range lines {
 		lines[i] = explain.Printable(line) + "\n"

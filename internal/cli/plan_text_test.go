@@ -58,6 +58,20 @@ func TestAPlanSaysWhatWouldHappenToObjectsPodsAndRuns(t *testing.T) {
 	}
 }
 
+func TestAPlanTellsFitAndCostUnlessAllIsAsItShouldBe(t *testing.T) {
+	cost := &berthv1.Cost{MinUsdPerHour: new(1.0), MaxUsdPerHour: new(2.0)}
+	for want, plan := range map[string]*berthv1.Plan{
+		"app is up to date\n":                           {Action: berthv1.ActionNone, Fit: &berthv1.Fit{Verdict: berthv1.FitNow}, Cost: cost},
+		"app is up to date\n  It fits later: why\\a.\n": {Action: berthv1.ActionNone, Fit: &berthv1.Fit{Verdict: berthv1.FitLater, Message: "why\a"}},
+		"app would be created\n  It fits now: room.\n  It costs $1.00 to $2.00 an hour.\n": {
+			Action: berthv1.ActionCreate, Fit: &berthv1.Fit{Verdict: berthv1.FitNow, Message: "room"}, Cost: cost,
+		},
+	} {
+		text, _ := planWords(plan)
+		assert.Equal(t, want, text)
+	}
+}
+
 func TestThePlansWarningsGoToStandardErrorAsText(t *testing.T) {
 	text, notes := planWords(&berthv1.Plan{Action: berthv1.ActionNone, Warnings: []string{"no route\x1b[2J"}})
 	assert.Equal(t, "app is up to date\n", text)
