@@ -3,6 +3,7 @@ package terraform
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"google.golang.org/grpc/codes"
@@ -79,6 +80,10 @@ func (deployment) check(ctx context.Context, op *operation, wanted proto.Message
 	})
 	for _, warning := range plan.GetWarnings() {
 		op.diagnostics.AddWarning("Berth has a warning about "+op.id(), explain.Printable(warning))
+	}
+	// A warning is all that a provider can add to a plan. An attribute would have to hold until the apply.
+	if lines := explain.Estimate(plan); len(lines) > 0 {
+		op.diagnostics.AddWarning("Fit and cost of "+op.id(), explain.Printable(strings.Join(lines, " ")))
 	}
 	return err
 }
