@@ -16,6 +16,7 @@ import (
 
 	"github.com/berth-ml/berth/internal/capacity/cloud"
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/sandbox/pgtest"
 )
 
 // patience only decides how soon a failure is reported. It allows for a real cloud.
@@ -29,8 +30,9 @@ func TestMain(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "berth-cloud-"); err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(scratch)
-	m.Run()
+	code := pgtest.Run(m)
+	os.RemoveAll(scratch)
+	os.Exit(code)
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

@@ -48,8 +48,11 @@ var (
 	atOnce = metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}
 )
 
-func startCluster(t testing.TB) *rest.Config {
-	config := must(clientcmd.RESTConfigFromKubeConfig(kubetest.Start(t).Kubeconfig()))(t)
+func startCluster(t testing.TB) *rest.Config { return grantChart(t, kubetest.Start(t)) }
+
+// grantChart gives the controller's user its role, and returns the admin's configuration.
+func grantChart(t testing.TB, server *kubetest.APIServer) *rest.Config {
+	config := must(clientcmd.RESTConfigFromKubeConfig(server.Kubeconfig()))(t)
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	rbac, role := kubernetes.NewForConfigOrDie(config).RbacV1(), must(chartRole())(t)
 	must(rbac.ClusterRoles().Create(t.Context(), &role, create))(t)
