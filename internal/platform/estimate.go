@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"context"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
@@ -33,9 +34,17 @@ func (p *Platform) estimate(ctx context.Context, d *berthv1.Deployment, revision
 	if err != nil {
 		return estimate.Answer{}, clusterError(d, err.Error())
 	}
-	q.Lineup, q.Now = cluster.LineupOf(p.installation, d, revision, snapshot), p.now()
+	q.Lineup, q.Now = cluster.LineupOf(p.installation, d, standing(revision), snapshot), p.now()
 	if today != nil {
-		q.Today = cluster.LineupOf(p.installation, d, today, snapshot)
+		q.Today = cluster.LineupOf(p.installation, d, standing(today), snapshot)
 	}
 	return q.Answer(), nil
+}
+
+// standing returns the revision whose pods run for this one: its baseline, if its guarded rollout has failed.
+func standing(r *berthv1.Revision) *berthv1.Revision {
+	if r.GetRollout().Failed() {
+		return cmp.Or(r.GetBaseline(), r)
+	}
+	return r
 }
