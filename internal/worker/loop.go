@@ -31,6 +31,8 @@ type loop struct {
 	// unverified has the keys whose next pass must not rely on the watches.
 	unverified sync.Map
 	stamps     stamps
+	// reviewed has, by key, when a job's placed runs were last considered for a move.
+	reviewed sync.Map
 
 	metrics metrics
 	journal journal
