@@ -28,7 +28,9 @@ type recovery struct {
 	request *berthv1.ResumeEnvironmentRequest
 	// behind is set if the cluster has had writes that the database does not know
 	// of. Only then is it suspect that something is missing, or has yet to run.
-	behind      bool
+	behind bool
+	// stamp is the cluster's latest.
+	stamp       time.Time
 	differences []*berthv1.Difference
 }
 
@@ -76,7 +78,7 @@ func (r *recovery) run(ctx context.Context, stamp time.Time, present []*cluster.
 	if err != nil {
 		return err
 	}
-	r.behind = stamp.After(environment.Stamp)
+	r.stamp, r.behind = stamp, stamp.After(environment.Stamp)
 	if err := r.compare(ctx, present); err != nil {
 		return err
 	}
