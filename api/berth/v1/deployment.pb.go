@@ -833,7 +833,11 @@ type Run struct {
 	Secrets map[string]*SecretVersion `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Set if it was found in the cluster after a restore. Its author, args and env
 	// are then unknown, and `revision` is the newest that the backup had.
-	Recovered     bool `protobuf:"varint,10,opt,name=recovered,proto3" json:"recovered,omitempty"`
+	Recovered bool `protobuf:"varint,10,opt,name=recovered,proto3" json:"recovered,omitempty"`
+	// The environment that has it.
+	Environment string `protobuf:"bytes,11,opt,name=environment,proto3" json:"environment,omitempty"`
+	// For a run that is asked of the environment `-`. Unset for any other.
+	Placement     *Placement `protobuf:"bytes,12,opt,name=placement,proto3" json:"placement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -938,6 +942,20 @@ func (x *Run) GetRecovered() bool {
 	return false
 }
 
+func (x *Run) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *Run) GetPlacement() *Placement {
+	if x != nil {
+		return x.Placement
+	}
+	return nil
+}
+
 // How a run is doing.
 type RunStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -965,7 +983,9 @@ type RunStatus struct {
 	// Pods of a job with `nodes` that the cluster took away, which use up no retries.
 	EvictedPods int32 `protobuf:"varint,13,opt,name=evicted_pods,json=evictedPods,proto3" json:"evicted_pods,omitempty"`
 	// The init container or sidecar that `reason` is about, if it is not the main container.
-	Container     string `protobuf:"bytes,14,opt,name=container,proto3" json:"container,omitempty"`
+	Container string `protobuf:"bytes,14,opt,name=container,proto3" json:"container,omitempty"`
+	// For a placed run that waits: why it is not moved, or where it is about to go.
+	MoveMessage   string `protobuf:"bytes,15,opt,name=move_message,json=moveMessage,proto3" json:"move_message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1098,10 +1118,17 @@ func (x *RunStatus) GetContainer() string {
 	return ""
 }
 
+func (x *RunStatus) GetMoveMessage() string {
+	if x != nil {
+		return x.MoveMessage
+	}
+	return ""
+}
+
 // An entry in a deployment's timeline.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `created`, `updated`, `delete_requested`, `deleted`, `run_requested`,
+	// `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `run_moved`,
 	// `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`,
 	// `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
@@ -1474,7 +1501,7 @@ var File_berth_v1_deployment_proto protoreflect.FileDescriptor
 
 const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\n" +
-	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x13berth/v1/cell.proto\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/guard.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb9\n" +
+	"\x19berth/v1/deployment.proto\x12\bberth.v1\x1a\x13berth/v1/cell.proto\x1a\x1aberth/v1/environment.proto\x1a\x14berth/v1/guard.proto\x1a\x18berth/v1/placement.proto\x1a\x14berth/v1/rules.proto\x1a\x15berth/v1/secret.proto\x1a\x13berth/v1/spec.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb9\n" +
 	"\n" +
 	"\n" +
 	"Deployment\x12\x12\n" +
@@ -1575,7 +1602,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\x1a?\n" +
 	"\x11ImageDigestsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbc\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x97\x05\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\brevision\x18\x02 \x01(\x05B\x04\xe2A\x01\x03R\brevision\x12\x1c\n" +
@@ -1588,13 +1615,15 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\atrigger\x18\b \x01(\tB\x04\xe2A\x01\x03R\atrigger\x12:\n" +
 	"\asecrets\x18\t \x03(\v2\x1a.berth.v1.Run.SecretsEntryB\x04\xe2A\x01\x03R\asecrets\x12\"\n" +
 	"\trecovered\x18\n" +
-	" \x01(\bB\x04\xe2A\x01\x03R\trecovered\x1a6\n" +
+	" \x01(\bB\x04\xe2A\x01\x03R\trecovered\x12&\n" +
+	"\venvironment\x18\v \x01(\tB\x04\xe2A\x01\x03R\venvironment\x121\n" +
+	"\tplacement\x18\f \x01(\v2\x13.berth.v1.PlacementR\tplacement\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\x88\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.berth.v1.SecretVersionR\x05value:\x028\x01\"\xab\x04\n" +
 	"\tRunStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x18\n" +
 	"\asettled\x18\x02 \x01(\bR\asettled\x12\x16\n" +
@@ -1614,7 +1643,8 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\vfinish_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"finishTime\x12!\n" +
 	"\fevicted_pods\x18\r \x01(\x05R\vevictedPods\x12\x1c\n" +
-	"\tcontainer\x18\x0e \x01(\tR\tcontainerB\f\n" +
+	"\tcontainer\x18\x0e \x01(\tR\tcontainer\x12!\n" +
+	"\fmove_message\x18\x0f \x01(\tR\vmoveMessageB\f\n" +
 	"\n" +
 	"_exit_code\"\xbe\x01\n" +
 	"\x05Event\x12\x12\n" +
@@ -1689,8 +1719,9 @@ var file_berth_v1_deployment_proto_goTypes = []any{
 	(*RolloutStatus)(nil),         // 19: berth.v1.RolloutStatus
 	(*GpuType)(nil),               // 20: berth.v1.GpuType
 	(*Ingress)(nil),               // 21: berth.v1.Ingress
-	(*CellStatus)(nil),            // 22: berth.v1.CellStatus
-	(*SecretVersion)(nil),         // 23: berth.v1.SecretVersion
+	(*Placement)(nil),             // 22: berth.v1.Placement
+	(*CellStatus)(nil),            // 23: berth.v1.CellStatus
+	(*SecretVersion)(nil),         // 24: berth.v1.SecretVersion
 }
 var file_berth_v1_deployment_proto_depIdxs = []int32{
 	11, // 0: berth.v1.Deployment.labels:type_name -> berth.v1.Deployment.LabelsEntry
@@ -1722,21 +1753,22 @@ var file_berth_v1_deployment_proto_depIdxs = []int32{
 	18, // 26: berth.v1.Run.create_time:type_name -> google.protobuf.Timestamp
 	15, // 27: berth.v1.Run.env:type_name -> berth.v1.Run.EnvEntry
 	16, // 28: berth.v1.Run.secrets:type_name -> berth.v1.Run.SecretsEntry
-	18, // 29: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
-	18, // 30: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
-	18, // 31: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
-	18, // 32: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	9,  // 33: berth.v1.Pod.usage:type_name -> berth.v1.PodUsage
-	22, // 34: berth.v1.Pod.cell:type_name -> berth.v1.CellStatus
-	18, // 35: berth.v1.PodUsage.time:type_name -> google.protobuf.Timestamp
-	18, // 36: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
-	23, // 37: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	23, // 38: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	22, // 29: berth.v1.Run.placement:type_name -> berth.v1.Placement
+	18, // 30: berth.v1.RunStatus.start_time:type_name -> google.protobuf.Timestamp
+	18, // 31: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
+	18, // 32: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
+	18, // 33: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
+	9,  // 34: berth.v1.Pod.usage:type_name -> berth.v1.PodUsage
+	23, // 35: berth.v1.Pod.cell:type_name -> berth.v1.CellStatus
+	18, // 36: berth.v1.PodUsage.time:type_name -> google.protobuf.Timestamp
+	18, // 37: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
+	24, // 38: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	24, // 39: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_berth_v1_deployment_proto_init() }
@@ -1747,6 +1779,7 @@ func file_berth_v1_deployment_proto_init() {
 	file_berth_v1_cell_proto_init()
 	file_berth_v1_environment_proto_init()
 	file_berth_v1_guard_proto_init()
+	file_berth_v1_placement_proto_init()
 	file_berth_v1_rules_proto_init()
 	file_berth_v1_secret_proto_init()
 	file_berth_v1_spec_proto_init()

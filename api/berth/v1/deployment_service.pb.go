@@ -1716,11 +1716,12 @@ func (x *ListRevisionsResponse) GetNextPageToken() string {
 }
 
 type GetRunRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment   string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for the one that has the run.
+	Environment   string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id            string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1784,12 +1785,13 @@ func (x *GetRunRequest) GetId() string {
 }
 
 type PutRunRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment   string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
-	Run           *Run                   `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` lets Berth choose, as `run.placement` says.
+	Environment   string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id            string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	Run           *Run   `protobuf:"bytes,5,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1860,11 +1862,12 @@ func (x *PutRunRequest) GetRun() *Run {
 }
 
 type WaitRunRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Id          string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for the one that has the run.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id          string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
 	// Default: 5m.
 	Timeout       string `protobuf:"bytes,5,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1937,11 +1940,12 @@ func (x *WaitRunRequest) GetTimeout() string {
 }
 
 type CancelRunRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment   string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Id            string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for the one that has the run.
+	Environment   string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id            string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2005,11 +2009,12 @@ func (x *CancelRunRequest) GetId() string {
 }
 
 type StreamRunLogsRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	Id          string                 `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for the one that has the run.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Id          string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
 	// Keep streaming until the run is over.
 	Follow bool `protobuf:"varint,5,opt,name=follow,proto3" json:"follow,omitempty"`
 	// Only this many last lines of each container.
@@ -2118,10 +2123,11 @@ func (x *StreamRunLogsRequest) GetPod() string {
 }
 
 type ListRunsRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for all that hold the job.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// At most this many results. Default: 100; more than 1000 is taken as 1000.
 	PageSize int32 `protobuf:"varint,4,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
@@ -2520,10 +2526,11 @@ func (x *ListPodsResponse) GetNextPageToken() string {
 }
 
 type StreamLogsRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Project     string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Environment string                 `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
-	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// `-` stands for the one that has the run, for a job.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// Keep streaming, from new pods and restarted containers too. The stream
 	// ends when the run is over or the deployment is deleted.
 	Follow bool `protobuf:"varint,4,opt,name=follow,proto3" json:"follow,omitempty"`
@@ -2797,29 +2804,29 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x98\x01\n" +
 	"\rGetRunRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
 	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\xbf\x01\n" +
 	"\rPutRunRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x1c\n" +
 	"\x02id\x18\x04 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04\x80\xd6\"\x01R\x02id\x12\x1f\n" +
 	"\x03run\x18\x05 \x01(\v2\r.berth.v1.RunR\x03run\"\xc6\x01\n" +
 	"\x0eWaitRunRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
 	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12+\n" +
 	"\atimeout\x18\x05 \x01(\tB\x11\xbaH\x0er\f\xea\xd5\"\x021s\xf2\xd5\"\x021hR\atimeout\"\x9b\x01\n" +
 	"\x10CancelRunRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
 	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\xc7\x02\n" +
 	"\x14StreamRunLogsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
 	"\x02id\x18\x04 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x16\n" +
 	"\x06follow\x18\x05 \x01(\bR\x06follow\x12 \n" +
@@ -2830,7 +2837,7 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x05_tail\"\xc7\x01\n" +
 	"\x0fListRunsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12$\n" +
 	"\tpage_size\x18\x04 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -2862,7 +2869,7 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8a\x03\n" +
 	"\x11StreamLogsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
-	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
+	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xd0\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12\x16\n" +
 	"\x06follow\x18\x04 \x01(\bR\x06follow\x12 \n" +
 	"\x04tail\x18\x05 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x04tail\x88\x01\x01\x12\x1d\n" +

@@ -102,7 +102,8 @@ type DeploymentServiceClient interface {
 	// Returns a run.
 	GetRun(ctx context.Context, in *GetRunRequest, opts ...grpc.CallOption) (*Run, error)
 	// Starts a run of a job's newest revision. Repeating the call returns that
-	// run, whatever has become of it, and starts no other.
+	// run, whatever has become of it, and starts no other. With the environment
+	// `-`, Berth picks the one where it starts soonest or costs least.
 	PutRun(ctx context.Context, in *PutRunRequest, opts ...grpc.CallOption) (*Run, error)
 	// Returns a run once it is over, or as it is when the timeout ends.
 	WaitRun(ctx context.Context, in *WaitRunRequest, opts ...grpc.CallOption) (*Run, error)
@@ -488,7 +489,8 @@ type DeploymentServiceServer interface {
 	// Returns a run.
 	GetRun(context.Context, *GetRunRequest) (*Run, error)
 	// Starts a run of a job's newest revision. Repeating the call returns that
-	// run, whatever has become of it, and starts no other.
+	// run, whatever has become of it, and starts no other. With the environment
+	// `-`, Berth picks the one where it starts soonest or costs least.
 	PutRun(context.Context, *PutRunRequest) (*Run, error)
 	// Returns a run once it is over, or as it is when the timeout ends.
 	WaitRun(context.Context, *WaitRunRequest) (*Run, error)

@@ -141,7 +141,7 @@ export class API {
     return this.#transport.send({ verb: "GET", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}" }, request, options);
   }
 
-  /** Starts a run of a job's newest revision. Repeating the call returns that run, whatever has become of it, and starts no other. */
+  /** Starts a run of a job's newest revision. Repeating the call returns that run, whatever has become of it, and starts no other. With the environment `-`, Berth picks the one where it starts soonest or costs least. */
   putRun(request: models.PutRunRequest, options?: CallOptions): Promise<models.Run> {
     return this.#transport.send({ verb: "PUT", path: "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}", body: "run" }, request, options);
   }

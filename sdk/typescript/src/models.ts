@@ -734,7 +734,7 @@ export interface EnvironmentStatusInput {
 
 /** An entry in a deployment's timeline. */
 export interface Event {
-  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
+  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `run_moved`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
   type: string;
   /** As in the status. */
   reason: string;
@@ -748,7 +748,7 @@ export interface Event {
 
 /** What can be set of a {@link Event}. */
 export interface EventInput {
-  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
+  /** `created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `run_moved`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values. */
   type?: string;
   /** As in the status. */
   reason?: string;
@@ -1493,6 +1493,80 @@ export interface ObjectChangeInput {
   action?: string;
 }
 
+/** Where a run that was asked of the environment `-` may go, and why it is where it is. */
+export interface Placement {
+  /** Only these environments. Of two that are as good, the first is taken. Default: all that hold the job, and in which the caller is a deployer. */
+  environments: string[];
+  /** Only the environments whose labels match this Kubernetes label selector, such as `region=eu`. */
+  label_selector: string;
+  /** `soonest`, or `cheapest` of those that need not wait for room. Default: `soonest`. */
+  prefer: string;
+  /** Why its environment was chosen. */
+  message: string;
+  /** All that it may ever go to, best first, as they were found when it was placed or last moved. */
+  candidates: PlacementCandidate[];
+  /** Oldest first. */
+  moves: PlacementMove[];
+}
+
+/** What can be set of a {@link Placement}. */
+export interface PlacementInput {
+  /** Only these environments. Of two that are as good, the first is taken. Default: all that hold the job, and in which the caller is a deployer. */
+  environments?: string[];
+  /** Only the environments whose labels match this Kubernetes label selector, such as `region=eu`. */
+  label_selector?: string;
+  /** `soonest`, or `cheapest` of those that need not wait for room. Default: `soonest`. */
+  prefer?: string;
+}
+
+/** What was found of one environment. Who is no viewer there gets only its name and the verdict. */
+export interface PlacementCandidate {
+  environment: string;
+  /** When the run would start there, best first: `now`, `after_boot`, `unknown`, `later`, `unreachable`, `never`, or `unavailable` if the environment does not take it. Expect further values. */
+  verdict: string;
+  /** The same for people. */
+  message: string;
+  /** Unset if it is not known. */
+  fit?: Fit;
+  /** Unset if the cluster could not be read. */
+  cost?: Cost;
+}
+
+/** What can be set of a {@link PlacementCandidate}. */
+export interface PlacementCandidateInput {
+  environment?: string;
+  /** When the run would start there, best first: `now`, `after_boot`, `unknown`, `later`, `unreachable`, `never`, or `unavailable` if the environment does not take it. Expect further values. */
+  verdict?: string;
+  /** The same for people. */
+  message?: string;
+  /** Unset if it is not known. */
+  fit?: FitInput;
+  /** Unset if the cluster could not be read. */
+  cost?: CostInput;
+}
+
+/** A run's change of environment, before any container of it had started. */
+export interface PlacementMove {
+  /** The environment that it left. */
+  source: string;
+  /** The one that it went to. */
+  target: string;
+  /** What it was waiting for, as in its status, such as `cluster_unreachable`. */
+  reason: string;
+  time?: string;
+}
+
+/** What can be set of a {@link PlacementMove}. */
+export interface PlacementMoveInput {
+  /** The environment that it left. */
+  source?: string;
+  /** The one that it went to. */
+  target?: string;
+  /** What it was waiting for, as in its status, such as `cluster_unreachable`. */
+  reason?: string;
+  time?: string;
+}
+
 /** What a change to a deployment would do. */
 export interface Plan {
   /** `create`, `update`, or `none` if the deployment would mean what it does now. */
@@ -2180,6 +2254,10 @@ export interface Run {
   secrets: Record<string, SecretVersion>;
   /** Set if it was found in the cluster after a restore. Its author, args and env are then unknown, and `revision` is the newest that the backup had. */
   recovered: boolean;
+  /** The environment that has it. */
+  environment: string;
+  /** For a run that is asked of the environment `-`. Unset for any other. */
+  placement?: Placement;
 }
 
 /** What can be set of a {@link Run}. */
@@ -2190,6 +2268,8 @@ export interface RunInput {
   args?: string[];
   /** Added to the spec's, and outranks it. */
   env?: Record<string, string>;
+  /** For a run that is asked of the environment `-`. Unset for any other. */
+  placement?: PlacementInput;
 }
 
 /** How a run is doing. */
@@ -2219,6 +2299,8 @@ export interface RunStatus {
   evicted_pods: number;
   /** The init container or sidecar that `reason` is about, if it is not the main container. */
   container: string;
+  /** For a placed run that waits: why it is not moved, or where it is about to go. */
+  move_message: string;
 }
 
 /** What can be set of a {@link RunStatus}. */
@@ -2248,6 +2330,8 @@ export interface RunStatusInput {
   evicted_pods?: number;
   /** The init container or sidecar that `reason` is about, if it is not the main container. */
   container?: string;
+  /** For a placed run that waits: why it is not moved, or where it is about to go. */
+  move_message?: string;
 }
 
 /** Which nodes the pods go to. It adds to what `gpu_type` brings. */
@@ -3163,6 +3247,7 @@ export interface ListRevisionsRequest {
 
 export interface GetRunRequest {
   project?: string;
+  /** `-` stands for the one that has the run. */
   environment?: string;
   name: string;
   id: string;
@@ -3170,6 +3255,7 @@ export interface GetRunRequest {
 
 export interface PutRunRequest {
   project?: string;
+  /** `-` lets Berth choose, as `run.placement` says. */
   environment?: string;
   name: string;
   id: string;
@@ -3178,6 +3264,7 @@ export interface PutRunRequest {
 
 export interface WaitRunRequest {
   project?: string;
+  /** `-` stands for the one that has the run. */
   environment?: string;
   name: string;
   id: string;
@@ -3187,6 +3274,7 @@ export interface WaitRunRequest {
 
 export interface CancelRunRequest {
   project?: string;
+  /** `-` stands for the one that has the run. */
   environment?: string;
   name: string;
   id: string;
@@ -3194,6 +3282,7 @@ export interface CancelRunRequest {
 
 export interface StreamRunLogsRequest {
   project?: string;
+  /** `-` stands for the one that has the run. */
   environment?: string;
   name: string;
   id: string;
@@ -3211,6 +3300,7 @@ export interface StreamRunLogsRequest {
 
 export interface ListRunsRequest {
   project?: string;
+  /** `-` stands for all that hold the job. */
   environment?: string;
   name: string;
   /** At most this many results. Default: 100; more than 1000 is taken as 1000. */
@@ -3243,6 +3333,7 @@ export interface ListPodsRequest {
 
 export interface StreamLogsRequest {
   project?: string;
+  /** `-` stands for the one that has the run, for a job. */
   environment?: string;
   name: string;
   /** Keep streaming, from new pods and restarted containers too. The stream ends when the run is over or the deployment is deleted. */

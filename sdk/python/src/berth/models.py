@@ -804,7 +804,7 @@ class Event(Model):
     """An entry in a deployment's timeline."""
 
     type: Field[str] = Field(_model.scalar(str()))
-    """`created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values."""
+    """`created`, `updated`, `delete_requested`, `deleted`, `run_requested`, `run_moved`, `cancel_requested`, `stop_requested`, `held`, `resumed`, `drift_found`, `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values."""
 
     reason: Field[str] = Field(_model.scalar(str()))
     """As in the status."""
@@ -1626,6 +1626,88 @@ class ObjectChangeDict(TypedDict, total=False):
     action: str
 
 
+class Placement(Model):
+    """Where a run that was asked of the environment `-` may go, and why it is where it is."""
+
+    environments: Field[list[str]] = Field(_model.container(list))
+    """Only these environments. Of two that are as good, the first is taken. Default: all that hold the job, and in which the caller is a deployer."""
+
+    label_selector: Field[str] = Field(_model.scalar(str()))
+    """Only the environments whose labels match this Kubernetes label selector, such as `region=eu`."""
+
+    prefer: Field[str] = Field(_model.scalar(str()))
+    """`soonest`, or `cheapest` of those that need not wait for room. Default: `soonest`."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """Why its environment was chosen."""
+
+    candidates: Field[Sequence[PlacementCandidate]] = Field(_model.sequence(lambda: PlacementCandidate))
+    """All that it may ever go to, best first, as they were found when it was placed or last moved."""
+
+    moves: Field[Sequence[PlacementMove]] = Field(_model.sequence(lambda: PlacementMove))
+    """Oldest first."""
+
+
+class PlacementDict(TypedDict, total=False):
+    """What can be set of a Placement."""
+
+    environments: list[str]
+    label_selector: str
+    prefer: str
+
+
+class PlacementCandidate(Model):
+    """What was found of one environment. Who is no viewer there gets only its name and the verdict."""
+
+    environment: Field[str] = Field(_model.scalar(str()))
+
+    verdict: Field[str] = Field(_model.scalar(str()))
+    """When the run would start there, best first: `now`, `after_boot`, `unknown`, `later`, `unreachable`, `never`, or `unavailable` if the environment does not take it. Expect further values."""
+
+    message: Field[str] = Field(_model.scalar(str()))
+    """The same for people."""
+
+    fit: Field[Fit | None] = Field(_model.message(lambda: Fit))
+    """Unset if it is not known."""
+
+    cost: Field[Cost | None] = Field(_model.message(lambda: Cost))
+    """Unset if the cluster could not be read."""
+
+
+class PlacementCandidateDict(TypedDict, total=False):
+    """What can be set of a PlacementCandidate."""
+
+    environment: str
+    verdict: str
+    message: str
+    fit: Fit | FitDict
+    cost: Cost | CostDict
+
+
+class PlacementMove(Model):
+    """A run's change of environment, before any container of it had started."""
+
+    source: Field[str] = Field(_model.scalar(str()))
+    """The environment that it left."""
+
+    target: Field[str] = Field(_model.scalar(str()))
+    """The one that it went to."""
+
+    reason: Field[str] = Field(_model.scalar(str()))
+    """What it was waiting for, as in its status, such as `cluster_unreachable`."""
+
+    time: Field[datetime | None] = Field(_model.time)
+
+
+class PlacementMoveDict(TypedDict, total=False):
+    """What can be set of a PlacementMove."""
+
+    source: str
+    target: str
+    reason: str
+    time: datetime
+
+
 class Plan(Model):
     """What a change to a deployment would do."""
 
@@ -2362,6 +2444,12 @@ class Run(Model):
     recovered: Field[bool] = Field(_model.scalar(bool()))
     """Set if it was found in the cluster after a restore. Its author, args and env are then unknown, and `revision` is the newest that the backup had."""
 
+    environment: Field[str] = Field(_model.scalar(str()))
+    """The environment that has it."""
+
+    placement: Field[Placement | None] = Field(_model.message(lambda: Placement))
+    """For a run that is asked of the environment `-`. Unset for any other."""
+
 
 class RunDict(TypedDict, total=False):
     """What can be set of a Run."""
@@ -2369,6 +2457,7 @@ class RunDict(TypedDict, total=False):
     id: str
     args: list[str]
     env: Mapping[str, str]
+    placement: Placement | PlacementDict
 
 
 class RunStatus(Model):
@@ -2413,6 +2502,9 @@ class RunStatus(Model):
     container: Field[str] = Field(_model.scalar(str()))
     """The init container or sidecar that `reason` is about, if it is not the main container."""
 
+    move_message: Field[str] = Field(_model.scalar(str()))
+    """For a placed run that waits: why it is not moved, or where it is about to go."""
+
 
 class RunStatusDict(TypedDict, total=False):
     """What can be set of a RunStatus."""
@@ -2431,6 +2523,7 @@ class RunStatusDict(TypedDict, total=False):
     finish_time: datetime
     evicted_pods: int
     container: str
+    move_message: str
 
 
 class Scheduling(Model):

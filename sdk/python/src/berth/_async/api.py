@@ -219,31 +219,42 @@ class AsyncAPI:
         return self._transport.pages(call, "revisions", models.Revision)
 
     async def get_run(self, name: str, id: str, *, project: str | None = None, environment: str | None = None) -> models.Run:
-        """Returns a run."""
+        """Returns a run.
+
+        :param environment: `-` stands for the one that has the run.
+        """
         call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}", {"project": project, "environment": environment, "name": name, "id": id}, {})
         return models.Run(await self._transport.send(call))
 
     async def put_run(self, name: str, id: str, run: models.Run | models.RunDict | None = None, *, project: str | None = None, environment: str | None = None) -> models.Run:
-        """Starts a run of a job's newest revision. Repeating the call returns that run, whatever has become of it, and starts no other."""
+        """Starts a run of a job's newest revision. Repeating the call returns that run, whatever has become of it, and starts no other. With the environment `-`, Berth picks the one where it starts soonest or costs least.
+
+        :param environment: `-` lets Berth choose, as `run.placement` says.
+        """
         call = Call("PUT", "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}", {"project": project, "environment": environment, "name": name, "id": id}, {}, run or {})
         return models.Run(await self._transport.send(call))
 
     async def wait_run(self, name: str, id: str, *, project: str | None = None, environment: str | None = None, timeout: str | None = None) -> models.Run:
         """Returns a run once it is over, or as it is when the timeout ends.
 
+        :param environment: `-` stands for the one that has the run.
         :param timeout: Default: 5m.
         """
         call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:wait", {"project": project, "environment": environment, "name": name, "id": id}, {"timeout": timeout})
         return models.Run(await self._transport.send(call))
 
     async def cancel_run(self, name: str, id: str, *, project: str | None = None, environment: str | None = None) -> models.Run:
-        """Starts to stop a run. One that is over stays as it is."""
+        """Starts to stop a run. One that is over stays as it is.
+
+        :param environment: `-` stands for the one that has the run.
+        """
         call = Call("POST", "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs/{id}:cancel", {"project": project, "environment": environment, "name": name, "id": id}, {}, given({}))
         return models.Run(await self._transport.send(call))
 
     def stream_run_logs(self, name: str, id: str, *, project: str | None = None, environment: str | None = None, follow: bool | None = None, tail: int | None = None, since: str | None = None, container: str | None = None, pod: str | None = None) -> AsyncGenerator[models.LogLine, None]:
         """Streams a run's logs, or their end once its pods are gone.
 
+        :param environment: `-` stands for the one that has the run.
         :param follow: Keep streaming until the run is over.
         :param tail: Only this many last lines of each container.
         :param since: Only lines since then: a duration such as `10m`, or an RFC 3339 time.
@@ -256,6 +267,7 @@ class AsyncAPI:
     def list_runs(self, name: str, *, project: str | None = None, environment: str | None = None, page_size: int | None = None) -> AsyncGenerator[models.Run, None]:
         """Lists runs, newest first.
 
+        :param environment: `-` stands for all that hold the job.
         :param page_size: At most this many results. Default: 100; more than 1000 is taken as 1000.
         """
         call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/runs", {"project": project, "environment": environment, "name": name}, {"page_size": page_size})
@@ -281,6 +293,7 @@ class AsyncAPI:
     def stream_logs(self, name: str, *, project: str | None = None, environment: str | None = None, follow: bool | None = None, tail: int | None = None, since: str | None = None, previous: bool | None = None, container: str | None = None, pod: str | None = None, run: str | None = None, revision: int | None = None) -> AsyncGenerator[models.LogLine, None]:
         """Streams logs from the cluster.
 
+        :param environment: `-` stands for the one that has the run, for a job.
         :param follow: Keep streaming, from new pods and restarted containers too. The stream ends when the run is over or the deployment is deleted.
         :param tail: Only this many last lines of each container.
         :param since: Only lines since then: a duration such as `10m`, or an RFC 3339 time.
