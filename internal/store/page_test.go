@@ -63,7 +63,9 @@ func TestADeploymentsHistoryIsListedNewestFirst(t *testing.T) {
 	}
 
 	assert.Equal(t, want, walk(t, (*berthv1.Revision).GetNumber, func(p store.Page) ([]*berthv1.Revision, string, error) { return f.Revisions(ctx, d.Uid, p) }))
-	assert.Equal(t, want, walk(t, (*berthv1.Run).GetRevision, func(p store.Page) ([]*berthv1.Run, string, error) { return f.Runs(ctx, d.Uid, p) }))
+	assert.Equal(t, want, walk(t, (*store.Run).GetRevision, func(p store.Page) ([]*store.Run, string, error) {
+		return f.RunsOf(ctx, store.KeyOf(d), store.Everywhere, p)
+	}))
 	assert.Equal(t, want, walk(t, (*berthv1.Event).GetRevision, func(p store.Page) ([]*berthv1.Event, string, error) { return f.Events(ctx, d.Uid, p) }))
 }
 

@@ -29,7 +29,7 @@ func (s *Store) Sweep(ctx context.Context, keep Retention, now time.Time) error 
 	}{
 		// The newest is its deployment's status.
 		{
-			"runs", "removed AND remove_time < ? AND EXISTS (SELECT FROM runs later WHERE later.deployment_uid = t.deployment_uid AND later.seq > t.seq)",
+			"runs", "removed AND remove_time < ? AND EXISTS (SELECT FROM runs later WHERE later.deployment_uid = t.deployment_uid AND later.seq > t.seq AND (t.moved OR NOT later.moved))",
 			now.Add(-keep.Runs), keep.Runs > 0,
 		},
 		{"events", "time < ?", now.Add(-keep.Events), keep.Events > 0},

@@ -131,9 +131,9 @@ func TestASweepDeletesOnlyRunsThatAreLongGoneAndKeepsTheRevisionsOfTheOthers(t *
 	assert.Len(t, f.revisionsLeft(d), 5, "zero keeps all")
 
 	require.NoError(t, f.Sweep(ctx, store.Retention{Revisions: 1, Runs: 30 * day}, noon))
-	runs, _, err := f.Runs(ctx, d.GetUid(), page(10, ""))
+	runs, _, err := f.RunsOf(ctx, store.KeyOf(d), store.Everywhere, page(10, ""))
 	require.NoError(t, err)
-	assert.Equal(t, []string{"newest", "lately-gone", "in-the-cluster", "unfinished"}, each(runs, (*berthv1.Run).GetId))
+	assert.Equal(t, []string{"newest", "lately-gone", "in-the-cluster", "unfinished"}, each(runs, (*store.Run).GetId))
 	assert.Equal(t, 4, f.count("SELECT count(*) FROM run_logs"))
 	assert.Equal(t, []int32{2, 3, 5}, f.revisionsLeft(d))
 }

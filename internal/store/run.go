@@ -20,6 +20,10 @@ type Run struct {
 	Removed bool
 	// CancelledBy is who has asked for it to stop. Only CancelRun stores it.
 	CancelledBy string
+	// MovingTo is the environment for which its Job is being taken back from the cluster.
+	MovingTo string
+	// Moved is set once it has gone there. What stays is over, and keeps its id from being used here.
+	Moved bool
 }
 
 type runRow struct {
@@ -32,6 +36,8 @@ type runRow struct {
 	Released, Removed bool
 	RemoveTime        *time.Time
 	CancelledBy       string `gorm:"->"`
+	MovingTo          string
+	Moved             bool
 }
 
 func (runRow) TableName() string { return "runs" }
@@ -39,12 +45,15 @@ func (runRow) TableName() string { return "runs" }
 func newRunRow(deploymentUID string, run *Run) *runRow {
 	return &runRow{
 		DeploymentUID: deploymentUID, ID: run.GetId(), Revision: run.GetRevision(), Body: message[*berthv1.Run]{run.Run},
-		ObjectUID: run.ObjectUID, Released: run.Released, Removed: run.Removed, RemoveTime: run.RemoveTime,
+		ObjectUID: run.ObjectUID, Released: run.Released, Removed: run.Removed, RemoveTime: run.RemoveTime, MovingTo: run.MovingTo, Moved: run.Moved,
 	}
 }
 
 func (r *runRow) run() *Run {
-	return &Run{Run: r.Body.m, ObjectUID: r.ObjectUID, Released: r.Released, Removed: r.Removed, RemoveTime: r.RemoveTime, CancelledBy: r.CancelledBy}
+	return &Run{
+		Run: r.Body.m, ObjectUID: r.ObjectUID, Released: r.Released, Removed: r.Removed, RemoveTime: r.RemoveTime,
+		CancelledBy: r.CancelledBy, MovingTo: r.MovingTo, Moved: r.Moved,
+	}
 }
 
 // AddRun stores a new run, and pins its secrets.
@@ -57,10 +66,10 @@ func (s *Store) AddRun(ctx context.Context, deploymentUID string, run *berthv1.R
 }
 
 // SaveRun stores a run's progress. It returns ErrNotFound instead of replacing
-// the UID on record, which is what makes a run have one Job, ever.
+// the UID on record or undoing a move, which is what makes a run start once, ever.
 func (s *Store) SaveRun(ctx context.Context, deploymentUID string, run *Run) error {
 	db := s.db.WithContext(ctx)
-	err := affected(db.Where("object_uid IN ?", []string{"", run.ObjectUID}).Select("*").Updates(newRunRow(deploymentUID, run)))
+	err := affected(db.Where("object_uid IN ? AND moved <= ?", []string{"", run.ObjectUID}, run.Moved).Select("*").Updates(newRunRow(deploymentUID, run)))
 	if err == nil && run.GetStatus().GetSettled() {
 		err = s.release(ctx, deploymentUID, run.GetId())
 	}
@@ -77,10 +86,10 @@ func (s *Store) CancelRun(ctx context.Context, deploymentUID, id, author string)
 		"UPDATE runs SET cancelled_by = ? WHERE deployment_uid = ? AND id = ? AND cancelled_by = '' AND remove_time IS NULL", author, deploymentUID, id))
 }
 
-// NewestRun returns the run that was asked for last.
+// NewestRun returns the run that was asked for last, of those that have not moved away.
 func (s *Store) NewestRun(ctx context.Context, deploymentUID string) (*Run, error) {
 	var row runRow
-	if err := s.db.WithContext(ctx).Order("seq DESC").Take(&row, "deployment_uid = ?", deploymentUID).Error; err != nil {
+	if err := s.db.WithContext(ctx).Order("seq DESC").Take(&row, "deployment_uid = ? AND NOT moved", deploymentUID).Error; err != nil {
 		return nil, err
 	}
 	return row.run(), nil
@@ -108,11 +117,4 @@ func (s *Store) OpenRuns(ctx context.Context, deploymentUID string, now time.Tim
 	err := s.db.WithContext(ctx).Order("seq").
 		Find(&rows, "deployment_uid = ? AND NOT removed AND (remove_time IS NULL OR remove_time <= ?)", deploymentUID, now).Error
 	return convert(rows, (*runRow).run), err
-}
-
-// Runs returns a page of a deployment's runs and the next page's token.
-func (s *Store) Runs(ctx context.Context, deploymentUID string, page Page) ([]*berthv1.Run, string, error) {
-	order := newestFirst("seq", func(r *runRow) int64 { return r.Seq })
-	rows, next, err := order.page(s.db.WithContext(ctx).Where("deployment_uid = ?", deploymentUID), page)
-	return convert(rows, func(r *runRow) *berthv1.Run { return r.Body.m }), next, err
 }

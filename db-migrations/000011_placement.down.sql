@@ -1,0 +1,1 @@
+ALTER TABLE runs DROP moving_to, DROP moved;
