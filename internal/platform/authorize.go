@@ -87,6 +87,11 @@ func Authorize(ctx context.Context, fullMethod string, request proto.Message) er
 
 	scope := scopeOf(request)
 	switch request := request.(type) {
+	case *berthv1.PutRunRequest, *berthv1.GetRunRequest, *berthv1.WaitRunRequest, *berthv1.CancelRunRequest,
+		*berthv1.ListRunsRequest, *berthv1.StreamRunLogsRequest, *berthv1.StreamLogsRequest:
+		if scope.Environment == berthv1.All {
+			r.reach = part
+		}
 	case *berthv1.PromoteDeploymentRequest:
 		if err := view.check(ctx, store.Scope{Project: request.GetProject(), Environment: request.GetEnvironment()}); err != nil {
 			return err

@@ -29,14 +29,24 @@ func (p *Platform) ListRevisions(ctx context.Context, request *berthv1.ListRevis
 
 // GetRun returns a run.
 func (p *Platform) GetRun(ctx context.Context, request *berthv1.GetRunRequest) (*berthv1.Run, error) {
-	_, run, err := p.namedRun(ctx, request)
-	return run, err
+	_, run, err := p.findRun(ctx, store.KeyOf(request), request.GetId(), berthv1.RoleViewer)
+	if err != nil {
+		return nil, err
+	}
+	return shown(ctx, request.GetProject(), run.Run), nil
 }
 
-// ListRuns returns a page of a deployment's runs.
+// ListRuns returns a page of a job's runs, in one environment or in all.
 func (p *Platform) ListRuns(ctx context.Context, request *berthv1.ListRunsRequest) (*berthv1.ListRunsResponse, error) {
-	runs, next, err := history(ctx, p, request, p.store.Runs)
-	return &berthv1.ListRunsResponse{Runs: runs, NextPageToken: next}, err
+	if _, err := p.holders(ctx, store.KeyOf(request), berthv1.RoleViewer); err != nil {
+		return nil, err
+	}
+	runs, next, err := p.store.RunsOf(ctx, store.KeyOf(request), scopes(ctx, berthv1.RoleViewer), request)
+	page := &berthv1.ListRunsResponse{NextPageToken: next}
+	for _, run := range runs {
+		page.Runs = append(page.Runs, shown(ctx, request.GetProject(), run.Run))
+	}
+	return page, badPage(err)
 }
 
 // ListEvents returns a page of a deployment's events.
@@ -59,30 +69,4 @@ func history[T any](
 	}
 	items, next, err := list(ctx, d.GetUid(), request)
 	return items, next, badPage(err)
-}
-
-type runRequest interface {
-	store.Named
-	GetId() string
-}
-
-// namedRun returns the run that a request is about, and its deployment.
-func (p *Platform) namedRun(ctx context.Context, request runRequest) (*berthv1.Deployment, *berthv1.Run, error) {
-	d, err := p.deployment(ctx, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	run, err := p.run(ctx, d, request.GetId())
-	if err != nil {
-		return nil, nil, err
-	}
-	return d, run.Run, nil
-}
-
-func (p *Platform) run(ctx context.Context, d *berthv1.Deployment, id string) (*store.Run, error) {
-	run, err := p.store.Run(ctx, d.GetUid(), id)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, refuse(ErrNotFound, "deployment %q has no run %.70q", d.GetName(), id)
-	}
-	return run, err
 }

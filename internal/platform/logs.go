@@ -18,7 +18,10 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 	if err != nil {
 		return err
 	}
-	d, err := p.deployment(ctx, request)
+	d, run, err := p.runToRead(ctx, request)
+	if err == nil && request.GetFollow() && run != nil && run.GetPlacement() != nil {
+		d, run, err = p.untilAnchored(ctx, d, run)
+	}
 	if err != nil {
 		return err
 	}
@@ -30,11 +33,7 @@ func (p *Platform) StreamLogs(ctx context.Context, request *berthv1.StreamLogsRe
 		}
 		options.Revision = cmp.Or(revision.GetPodsRevision(), options.Revision)
 	}
-	run, err := p.runToRead(ctx, d, request)
-	switch {
-	case err != nil:
-		return err
-	case run == nil:
+	if run == nil {
 		return p.readCluster(ctx, d, options, request.GetFollow(), send)
 	}
 
@@ -117,23 +116,6 @@ func logOptions(request *berthv1.StreamLogsRequest, now time.Time) (cluster.LogO
 		}
 	}
 	return options, nil
-}
-
-// runToRead returns the run whose logs are asked for, or nil for no run in particular.
-func (p *Platform) runToRead(ctx context.Context, d *berthv1.Deployment, request *berthv1.StreamLogsRequest) (*store.Run, error) {
-	switch {
-	case request.GetRun() != "" && !d.HasRuns():
-		return nil, Invalid("run", "only a job or Spark deployment has runs, and %q is of kind %s", d.GetName(), d.GetKind())
-	case request.GetRun() != "":
-		return p.run(ctx, d, request.GetRun())
-	case !d.HasRuns() || request.GetPod() != "" || request.GetRevision() != 0:
-		return nil, nil
-	}
-	run, err := p.store.NewestRun(ctx, d.GetUid())
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, refuse(ErrConflict, "job %q has had no run yet", d.GetName())
-	}
-	return run, err
 }
 
 // isOver reports whether a deployment, or its run if one is named, will have no more pods.

@@ -47,6 +47,9 @@ func (r *recovery) recoverRuns(ctx context.Context, d store.Deployment, own, oth
 			}
 		}
 	}
+	if err := r.giveUpMovable(ctx, d.Deployment); err != nil {
+		return err
+	}
 	return r.skipMissed(ctx, d.Deployment, revision)
 }
 
@@ -55,7 +58,9 @@ func (r *recovery) recoverRun(ctx context.Context, d *berthv1.Deployment, revisi
 	run, err := r.tx.Run(ctx, d.GetUid(), object.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		run = foundRun(d, object)
-		err = r.tx.AddRun(ctx, d.GetUid(), run.Run)
+		if err = r.recoverMove(ctx, d, run.Run); err == nil {
+			err = r.tx.AddRun(ctx, d.GetUid(), run.Run)
+		}
 	}
 	if err != nil || run.ObjectUID != "" || run.GetStatus().GetSettled() {
 		return err

@@ -20,32 +20,67 @@ const maxOpenRuns = 1000
 
 // PutRun starts a run of a job's newest revision. The caller chooses the id, so
 // that it can repeat a call whose answer it did not get.
-func (p *Platform) PutRun(ctx context.Context, request *berthv1.PutRunRequest) (run *berthv1.Run, err error) {
+func (p *Platform) PutRun(ctx context.Context, request *berthv1.PutRunRequest) (*berthv1.Run, error) {
 	key, given := store.KeyOf(request), request.GetRun()
 	var v Violations
 	if v.matchPath("id", given.GetId(), request.GetId()); v != nil {
 		return nil, v
 	}
-	run = &berthv1.Run{Id: request.GetId(), Trigger: berthv1.TriggerManual, Author: Caller(ctx), Args: given.GetArgs(), Env: given.GetEnv()}
+	run := &berthv1.Run{Id: request.GetId(), Trigger: berthv1.TriggerManual, Author: Caller(ctx), Args: given.GetArgs(), Env: given.GetEnv()}
+	put := p.putHere
+	if key.Environment == berthv1.All {
+		put = p.place
+	}
+	run, err := put(ctx, key, run, given.GetPlacement())
+	if err != nil {
+		return nil, p.missingIn(ctx, err, "deployment", key)
+	}
+	return shown(ctx, key.Project, run), nil
+}
 
+func (p *Platform) putHere(ctx context.Context, key store.Key, run *berthv1.Run, placement *berthv1.Placement) (stored *berthv1.Run, err error) {
 	err = p.store.Transact(ctx, func(tx *store.Store) error {
 		d, err := lockJob(ctx, tx, key)
 		if err != nil {
 			return err
 		}
-		switch stored, err := tx.Run(ctx, d.GetUid(), run.GetId()); {
-		case errors.Is(err, store.ErrNotFound):
-			return p.startByHand(ctx, tx, d, run)
-		case err != nil:
+		if stored, err = repeated(ctx, tx, key, run); err != nil || stored != nil {
 			return err
-		case !stored.GetRecovered() && (!slices.Equal(stored.GetArgs(), run.GetArgs()) || !maps.Equal(stored.GetEnv(), run.GetEnv())):
-			return refuse(ErrExists, "run %q already exists, with other args or env; choose another id", run.GetId())
-		default:
-			run = stored.Run
-			return nil
 		}
+		if placement != nil {
+			return Invalid("placement", "needs the environment %q, not %q", berthv1.All, key.Environment)
+		}
+		stored = run
+		return p.startByHand(ctx, tx, d, run)
 	})
-	return run, p.missingIn(ctx, err, "deployment", key)
+	return stored, err
+}
+
+// repeated returns the run that an earlier call with this id has started, or nil.
+func repeated(ctx context.Context, s *store.Store, key store.Key, asked *berthv1.Run) (*berthv1.Run, error) {
+	all, err := s.RunsByID(ctx, key, asked.GetId())
+	// Runs that were asked of named environments have nothing to do with each other.
+	if key.Environment != berthv1.All {
+		own := slices.IndexFunc(all, func(run *store.Run) bool { return run.GetEnvironment() == key.Environment && !run.Moved })
+		if own >= 0 {
+			all = all[own : own+1]
+		} else {
+			all = slices.DeleteFunc(all, func(run *store.Run) bool { return run.GetPlacement() == nil })
+		}
+	}
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+	switch stored, err := current(permitted(ctx, key.Project, berthv1.RoleViewer, all)); {
+	case err != nil:
+		return nil, err
+	case stored == nil:
+		return nil, refuse(ErrExists, "run %q already exists, in an environment in which %s has no role; choose another id", asked.GetId(), Caller(ctx))
+	case !stored.GetRecovered() && (!slices.Equal(stored.GetArgs(), asked.GetArgs()) || !maps.Equal(stored.GetEnv(), asked.GetEnv())):
+		return nil, refuse(ErrExists, "run %q already exists, with other args or env; choose another id", asked.GetId())
+	default:
+		return stored.Run, nil
+	}
 }
 
 func lockJob(ctx context.Context, tx *store.Store, key store.Key) (*berthv1.Deployment, error) {
@@ -54,24 +89,19 @@ func lockJob(ctx context.Context, tx *store.Store, key store.Key) (*berthv1.Depl
 	case err != nil:
 		return nil, err
 	case !d.HasRuns():
-		return nil, refuse(ErrConflict, "only a job or Spark deployment has runs, and %q is of kind %s", key.Name, d.GetKind())
+		return nil, errNoRuns(d.Deployment)
 	}
 	return d.Deployment, nil
 }
 
+func errNoRuns(d *berthv1.Deployment) error {
+	return refuse(ErrConflict, "only a job or Spark deployment has runs, and %q is of kind %s", d.GetName(), d.GetKind())
+}
+
 func (p *Platform) startByHand(ctx context.Context, tx *store.Store, d *berthv1.Deployment, run *berthv1.Run) error {
-	if d.GetStopped() {
-		return refuse(ErrConflict, "job %q is stopped; start it", d.GetName())
-	}
-	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
+	revision, err := admit(ctx, tx, d, run)
 	if err != nil {
 		return err
-	}
-	if v := checkRun(run, revision.GetSpec()); v != nil {
-		return v
-	}
-	if open, err := tx.CountOpenRuns(ctx, d.GetUid()); err != nil || open >= maxOpenRuns {
-		return cmp.Or(err, refuse(ErrConflict, "job %q has %d runs that are not over, which is the limit; wait for some, or cancel them", d.GetName(), open))
 	}
 	if err := p.start(ctx, tx, d, revision, run); err != nil {
 		return err
@@ -84,6 +114,24 @@ func (p *Platform) startByHand(ctx context.Context, tx *store.Store, d *berthv1.
 	return tx.SetStatus(ctx, d, status)
 }
 
+// admit returns the revision that a new run would be of, unless the job refuses the run.
+func admit(ctx context.Context, tx *store.Store, d *berthv1.Deployment, run *berthv1.Run) (*berthv1.Revision, error) {
+	if d.GetStopped() {
+		return nil, refuse(ErrConflict, "job %q is stopped; start it", d.GetName())
+	}
+	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
+	if err != nil {
+		return nil, err
+	}
+	if v := checkRun(run, revision.GetSpec()); v != nil {
+		return nil, v
+	}
+	if open, err := tx.CountOpenRuns(ctx, d.GetUid()); err != nil || open >= maxOpenRuns {
+		return nil, cmp.Or(err, refuse(ErrConflict, "job %q has %d runs that are not over, which is the limit; wait for some, or cancel them", d.GetName(), open))
+	}
+	return revision, nil
+}
+
 func checkRun(run *berthv1.Run, spec *berthv1.Spec) (v Violations) {
 	if prefix := triggerOf(run.GetId()); prefix != berthv1.TriggerManual {
 		v.Add("id", "must not start with %s-, which names the runs that Berth starts", prefix)
@@ -93,7 +141,7 @@ func checkRun(run *berthv1.Run, spec *berthv1.Spec) (v Violations) {
 			v.Add(fmt.Sprintf("env[%q]", name), "is in the spec's secret_env")
 		}
 	}
-	if size := proto.Size(run); size > maxSpecBytes {
+	if size := proto.Size(&berthv1.Run{Args: run.GetArgs(), Env: run.GetEnv()}); size > maxSpecBytes {
 		v.Add("env", "takes %d KiB with args, and the limit is %d KiB", (size+1023)>>10, maxSpecBytes>>10)
 	}
 	return v
@@ -105,28 +153,42 @@ func (p *Platform) start(ctx context.Context, tx *store.Store, d *berthv1.Deploy
 	if err := cmp.Or(err, unmet.Err()); err != nil {
 		return err
 	}
-	run.Revision, run.Secrets = revision.GetNumber(), versions
-	run.CreateTime, run.Status = timestamppb.New(p.now()), &berthv1.RunStatus{Phase: berthv1.PhasePending}
+	now := timestamppb.New(p.now())
+	run.Environment, run.Revision, run.Secrets = d.GetEnvironment(), revision.GetNumber(), versions
+	run.CreateTime, run.Status = cmp.Or(run.GetCreateTime(), now), &berthv1.RunStatus{Phase: berthv1.PhasePending}
 	if err := tx.AddRun(ctx, d.GetUid(), run); err != nil {
 		return err
 	}
-	return record(ctx, tx, d, runEvent(berthv1.EventRunRequested, run, run.GetAuthor(), run.GetCreateTime()))
+	if moves := run.GetPlacement().GetMoves(); len(moves) > 0 {
+		return record(ctx, tx, d, moveEvent(run, moves[len(moves)-1]))
+	}
+	return record(ctx, tx, d, runEvent(berthv1.EventRunRequested, run, run.GetAuthor(), now))
 }
 
 // CancelRun marks a run for the worker to stop. One that is over stays as it is.
 func (p *Platform) CancelRun(ctx context.Context, request *berthv1.CancelRunRequest) (*berthv1.Run, error) {
-	d, run, err := p.namedRun(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return run, p.store.Transact(ctx, func(tx *store.Store) error {
-		if err := tx.CancelRun(ctx, d.GetUid(), run.GetId(), Caller(ctx)); errors.Is(err, store.ErrNotFound) {
-			return nil
-		} else if err != nil {
-			return err
+	for {
+		d, run, err := p.findRun(ctx, store.KeyOf(request), request.GetId(), berthv1.RoleDeployer)
+		switch {
+		case err != nil:
+			return nil, err
+		case run.Moved:
+			return nil, refuse(ErrConflict, "run %q cannot be cancelled from here: %s", run.GetId(), run.GetStatus().GetMessage())
+		case run.RemoveTime != nil || run.CancelledBy != "":
+			return shown(ctx, d.GetProject(), run.Run), nil
 		}
-		return record(ctx, tx, d, runEvent(berthv1.EventCancelRequested, run, Caller(ctx), timestamppb.New(p.now())))
-	})
+		ctx := auditedIn(ctx, d)
+		err = p.store.Transact(ctx, func(tx *store.Store) error {
+			if err := tx.CancelRun(ctx, d.GetUid(), run.GetId(), Caller(ctx)); err != nil {
+				return err
+			}
+			return record(ctx, tx, d, runEvent(berthv1.EventCancelRequested, run.Run, Caller(ctx), timestamppb.New(p.now())))
+		})
+		// Else it has changed since it was read. It may have moved, and is then to be stopped there.
+		if !errors.Is(err, store.ErrNotFound) {
+			return shown(ctx, d.GetProject(), run.Run), err
+		}
+	}
 }
 
 func runEvent(eventType string, run *berthv1.Run, author string, at *timestamppb.Timestamp) *berthv1.Event {

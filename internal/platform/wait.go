@@ -22,8 +22,8 @@ func (p *Platform) WaitDeployment(ctx context.Context, request *berthv1.WaitDepl
 
 // WaitRun is WaitDeployment for a run.
 func (p *Platform) WaitRun(ctx context.Context, request *berthv1.WaitRunRequest) (run *berthv1.Run, err error) {
-	err = p.wait(ctx, store.KeyOf(request), request.GetTimeout(), func() (bool, error) {
-		_, run, err = p.namedRun(ctx, request)
+	err = p.wait(ctx, anywhere(store.KeyOf(request)), request.GetTimeout(), func() (bool, error) {
+		run, err = p.GetRun(ctx, &berthv1.GetRunRequest{Project: request.GetProject(), Environment: request.GetEnvironment(), Name: request.GetName(), Id: request.GetId()})
 		return run.GetStatus().GetSettled(), err
 	})
 	return run, err
@@ -31,7 +31,7 @@ func (p *Platform) WaitRun(ctx context.Context, request *berthv1.WaitRunRequest)
 
 // wait looks at the start, at each change of a deployment or its runs, and at the timeout.
 func (p *Platform) wait(ctx context.Context, key store.Key, timeout string, look func() (settled bool, err error)) error {
-	changes := p.feed.Subscribe(func(change store.Change) bool { return change.Key == key })
+	changes := p.feed.Subscribe(func(change store.Change) bool { return change.Key == key || anywhere(change.Key) == key })
 	defer changes.Close()
 	timer := p.clock.NewTimer(duration(cmp.Or(timeout, defaultWaitTimeout)))
 	defer timer.Stop()

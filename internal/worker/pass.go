@@ -37,6 +37,7 @@ func (l *loop) reconcile(ctx context.Context, key store.Key, read bool) error {
 	}
 	d, err := l.Store.Deployment(ctx, key)
 	if errors.Is(err, store.ErrNotFound) {
+		l.reviewed.Delete(key)
 		return l.collectUnowned(ctx, current, key)
 	} else if err != nil {
 		return err
@@ -44,7 +45,7 @@ func (l *loop) reconcile(ctx context.Context, key store.Key, read bool) error {
 
 	p := pass{loop: l, view: current, deployment: d, now: l.Clock.Now(), read: read}
 	ctx, end := p.trace(ctx)
-	err = p.run(ctx)
+	err = errors.Join(p.run(ctx), p.reviewPlacements(ctx))
 	end(err)
 	return err
 }
@@ -110,6 +111,9 @@ func (p *pass) snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 
 func (p *pass) delete(ctx context.Context) (*berthv1.DeploymentStatus, error) {
 	d := p.deployment.Deployment
+	if err := p.controller.LetAllGo(ctx, d); err != nil {
+		return nil, err
+	}
 	if p.deployment.DeleteOrphan {
 		if err := p.controller.Orphan(ctx, d); err != nil {
 			return nil, err

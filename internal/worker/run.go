@@ -27,13 +27,25 @@ func (p *pass) advanceRun(ctx context.Context, run *store.Run, revision *berthv1
 		return err
 	}
 
+	if run.MovingTo != "" && run.CancelledBy == "" {
+		if err := p.withdraw(ctx, run, execution); err != nil || run.MovingTo != "" {
+			return err
+		}
+	}
 	if !run.GetStatus().GetSettled() {
 		status, err := p.drive(ctx, run, revision, t, execution)
-		if err != nil || proto.Equal(status, run.GetStatus()) {
+		if err != nil {
 			return err
+		}
+		if last := run.GetStatus(); status.GetPhase() == berthv1.PhasePending && last.GetReason() != berthv1.ReasonClusterUnreachable {
+			status.MoveMessage = last.GetMoveMessage() // Until the next review.
+		}
+		if proto.Equal(status, run.GetStatus()) {
+			return nil
 		}
 		var log []*berthv1.LogLine
 		if run.Status = status; status.GetSettled() {
+			run.MovingTo = ""
 			run.RemoveTime = new(removeTime(status, revision, execution.Finished(), p.now))
 		}
 		// At a deadline, Kubernetes deletes the pods before it ends the Job.
@@ -68,7 +80,8 @@ func (p *pass) drive(ctx context.Context, run *store.Run, revision *berthv1.Revi
 		seen = execution.Status(p.now)
 	}
 	switch {
-	case seen.GetSettled():
+	// A withdrawal can fail a Job that has never started.
+	case seen.GetSettled() && (run.MovingTo == "" || seen.GetStartTime() != nil):
 		return seen, nil
 	case run.CancelledBy != "":
 		return p.end(seen, berthv1.PhaseCancelled, berthv1.ReasonCancelled, run.CancelledBy+" asked for it to stop"), nil
@@ -89,6 +102,12 @@ func (p *pass) drive(ctx context.Context, run *store.Run, revision *berthv1.Revi
 		if err != nil || seen.GetMessage() != "" {
 			seen.Reason = berthv1.ReasonQuota
 			return seen, err
+		}
+		if seen.Message, err = p.Platform.AwaitedResume(ctx, p.lease.Environment, run); err != nil {
+			return nil, databaseError{fmt.Errorf("look for a restore: %w", err)}
+		} else if seen.GetMessage() != "" {
+			seen.Reason = berthv1.ReasonEnvironmentPaused
+			return seen, nil
 		}
 	}
 	err := p.launch(ctx, run, execution)
@@ -111,7 +130,7 @@ func (p *pass) launch(ctx context.Context, run *store.Run, execution *cluster.Ex
 		}
 	}
 	if run.Released {
-		return nil // If it is suspended now, that is someone's decision.
+		return execution.Reinstate(ctx) // If it stays suspended, that is someone's decision.
 	}
 	if err := execution.Release(ctx); err != nil {
 		return err
@@ -131,7 +150,7 @@ func (p *pass) end(seen *berthv1.RunStatus, phase, reason, message string) *bert
 
 // removeTime is now for a Job that Berth has given up on, which might else start after all.
 func removeTime(status *berthv1.RunStatus, revision *berthv1.Revision, finished bool, now time.Time) time.Time {
-	if !finished {
+	if !finished || status.GetPhase() == berthv1.PhaseCancelled {
 		return now
 	}
 	ttl, _ := time.ParseDuration(revision.GetSpec().RunPolicy().GetTtl()) // Checked when it was accepted.

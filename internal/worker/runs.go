@@ -42,6 +42,12 @@ func (p *pass) advanceRuns(ctx context.Context, revision *berthv1.Revision, snap
 			return nil, err
 		}
 	}
+	err = p.controller.LetGo(ctx, snapshot, func(id string) bool {
+		return slices.ContainsFunc(runs, func(run *store.Run) bool { return run.GetId() == id && run.MovingTo != "" })
+	})
+	if err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(runs, func(run *store.Run) bool { return !run.GetStatus().GetSettled() }) {
 		if err := p.controller.Tidy(ctx, d, revision, snapshot); err != nil {
 			return nil, err
