@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,9 +18,10 @@ import (
 )
 
 type runOptions struct {
-	id   string
-	env  []string
-	wait waitOptions
+	id        string
+	env       []string
+	placement berthv1.Placement
+	wait      waitOptions
 }
 
 func runCommand() *cobra.Command {
@@ -28,8 +30,11 @@ func runCommand() *cobra.Command {
 		Use:   "run NAME [-- ARG...]",
 		Short: "Run a job now, and wait for the outcome",
 		Long: `Run a job now, and wait for the outcome. Arguments after -- replace the spec's
-args. With --id, the same command again waits for that run instead of starting another.`,
-		Example: "  berth run train\n  berth run train --id day-2026-01-31 --env DAY=2026-01-31 -- --epochs 3",
+args. With --id, the same command again waits for that run instead of starting another.
+With -e -, Berth picks one of the environments that hold the job, and says why.`,
+		Example: `  berth run train
+  berth run train --id day-2026-01-31 --env DAY=2026-01-31 -- --epochs 3
+  berth run train -e - --selector region=eu --prefer cheapest`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args = args[:dash]
@@ -41,6 +46,7 @@ args. With --id, the same command again waits for that run instead of starting a
 	}
 	cmd.Flags().StringVar(&o.id, "id", "", "the run's id (default a new one)")
 	cmd.Flags().StringArrayVar(&o.env, "env", nil, "a `NAME=VALUE` for this run alone; repeatable")
+	addPlacementFlags(cmd, &o.placement)
 	o.wait.addFlags(cmd)
 	return cmd
 }
@@ -57,6 +63,11 @@ func (o *runOptions) run(ctx context.Context, s *session, r ref) error {
 	if s.cmd.Flags().Changed("id") && o.id == "" {
 		return usagef("--id is empty") // As from a variable that is not set; a retry would then run twice.
 	}
+	if r.environment == berthv1.All {
+		asked.Placement = &o.placement
+	} else if i := slices.IndexFunc(placementFlags, s.cmd.Flags().Changed); i >= 0 {
+		return usagef("--%s needs -e -, which lets Berth choose the environment", placementFlags[i])
+	}
 	id := cmp.Or(o.id, "manual-"+strings.ToLower(rand.Text()[:10]))
 	run, err := client.Retry(ctx, s.api, func() (*berthv1.Run, error) {
 		return s.api.Deployments.PutRun(ctx, &berthv1.PutRunRequest{Project: r.project, Environment: r.environment, Name: r.name, Id: id, Run: asked})
@@ -64,9 +75,17 @@ func (o *runOptions) run(ctx context.Context, s *session, r ref) error {
 	if err != nil {
 		return err
 	}
-	if run, err = s.settleRun(ctx, r, run, o.wait); err != nil || o.wait.skip {
+	s.notePlacement(r, run)
+	return s.awaitOutcome(ctx, r, run, o.wait)
+}
+
+// awaitOutcome is settleRun for a command that fails if the run does.
+func (s *session) awaitOutcome(ctx context.Context, r ref, run *berthv1.Run, o waitOptions) error {
+	run, err := s.settleRun(ctx, r, run, o)
+	if err != nil || o.skip {
 		return err
 	}
+	r.environment = cmp.Or(run.GetEnvironment(), r.environment)
 	return explain.RunFailure(r.name, run, r.command)
 }
 
@@ -111,7 +130,7 @@ func runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printList(s, "runs", runs, runTable())
+			return printList(s, "runs", runs, runTableIn(r))
 		}),
 	}
 }
@@ -120,21 +139,29 @@ func runsCommand() *cobra.Command {
 func (s *session) settleRun(ctx context.Context, r ref, run *berthv1.Run, o waitOptions) (*berthv1.Run, error) {
 	var late error
 	began, shown := time.Now(), ""
+	// Other environments may have runs of their own with its id, unless it was placed.
+	environment := cmp.Or(run.GetEnvironment(), r.environment)
+	if run.GetPlacement() != nil {
+		r.environment, environment = berthv1.All, berthv1.All
+	}
 	for !o.skip && !run.GetStatus().GetSettled() && late == nil {
 		line := fmt.Sprintf("run %s of %s: %s", run.GetId(), r.name, strings.TrimSuffix(run.GetStatus().GetPhase()+", "+run.GetStatus().GetMessage(), ", "))
-		if line != shown {
+		if line = strings.TrimSuffix(line+"; "+run.GetStatus().GetMoveMessage(), "; "); line != shown {
 			s.notef("%s", explain.Printable(line))
 			shown = line
 		}
 		next, err := client.Retry(ctx, s.api, func() (*berthv1.Run, error) {
-			return s.api.Deployments.WaitRun(ctx, &berthv1.WaitRunRequest{Project: r.project, Environment: r.environment, Name: r.name, Id: run.GetId(), Timeout: "1s"})
+			return s.api.Deployments.WaitRun(ctx, &berthv1.WaitRunRequest{Project: r.project, Environment: environment, Name: r.name, Id: run.GetId(), Timeout: "1s"})
 		})
 		if err != nil {
 			return nil, err
+		}
+		if next.GetEnvironment() != run.GetEnvironment() {
+			s.notePlacement(r, next)
 		}
 		if run = next; o.timeout != 0 && time.Since(began) >= o.timeout && !run.GetStatus().GetSettled() {
 			late = fmt.Errorf("%w after %s; run %s carries on", errTimeout, o.timeout, run.GetId())
 		}
 	}
-	return run, errors.Join(s.print(message{run}, runTable().render(run)), late)
+	return run, errors.Join(s.print(message{run}, runTableIn(r).render(run)), late)
 }

@@ -13,15 +13,21 @@ import (
 
 func waitCommand() *cobra.Command {
 	var o waitOptions
+	var run string
 	cmd := &cobra.Command{
-		Use:               "wait NAME...",
-		Short:             "Wait until deployments are ready, have succeeded or have failed",
+		Use:   "wait NAME...",
+		Short: "Wait until deployments are ready, have succeeded or have failed",
+		Long: `Wait until deployments are ready, have succeeded or have failed. With --run, wait
+for that run of a job; with -e - alone, for its newest run in any environment.`,
 		Args:              someNames,
 		ValidArgsFunction: completeNames(deploymentNames),
 		RunE: connected(func(ctx context.Context, s *session, names []string) error {
 			refs, err := s.refs(names...)
 			if err != nil {
 				return err
+			}
+			if run != "" || refs[0].environment == berthv1.All {
+				return s.waitForRun(ctx, refs, run, o)
 			}
 			deployments := make([]*berthv1.Deployment, len(refs))
 			for i, r := range refs {
@@ -32,8 +38,34 @@ func waitCommand() *cobra.Command {
 			return s.settle(ctx, deployments, len(deployments), o)
 		}),
 	}
+	cmd.Flags().StringVar(&run, "run", "", "wait for the run of a job with this `id`")
+	completeFlag(cmd, "run", cobra.NoFileCompletions)
+	RefuseEmpty(cmd, "run")
 	o.addTimeout(cmd)
 	return cmd
+}
+
+// waitForRun takes "" for the newest.
+func (s *session) waitForRun(ctx context.Context, refs []ref, id string, o waitOptions) error {
+	if len(refs) > 1 {
+		return usagef("--run and -e - take one NAME")
+	}
+	r := refs[0]
+	if id != "" {
+		run, err := s.api.Deployments.GetRun(ctx, &berthv1.GetRunRequest{Project: r.project, Environment: r.environment, Name: r.name, Id: id})
+		if err != nil {
+			return err
+		}
+		return s.awaitOutcome(ctx, r, run, o)
+	}
+	page, err := s.api.Deployments.ListRuns(ctx, &berthv1.ListRunsRequest{Project: r.project, Environment: r.environment, Name: r.name, PageSize: 1})
+	if err != nil {
+		return err
+	}
+	if len(page.GetRuns()) == 0 {
+		return fmt.Errorf("%s has had no run; name an environment with -e to wait for the deployment", r.name)
+	}
+	return s.awaitOutcome(ctx, r, page.GetRuns()[0], o)
 }
 
 // settle is how a command ends that has changed deployments: it waits for their

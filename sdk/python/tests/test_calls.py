@@ -123,3 +123,18 @@ def test_a_wait_tells_of_each_step_once_as_text_and_can_time_out(script, capsys,
         monkeypatch.setattr(time, "monotonic", lambda: began + len(script.requests))
         with pytest.raises(TimeoutError, match="a: deploying"):
             deployment.wait(1)
+
+
+def test_a_placed_run_is_asked_of_any_environment_and_followed_there(script):
+    placed = (200, {"id": "r", "environment": "production", "placement": {"message": "why"}})
+    with script.client(OK, placed, placed) as client:
+        assert client.get("a").run("r", placement={}).cancel().placement.message == "why"
+    path = "/v1/projects/demo/environments/-/deployments/a/runs/r"
+    assert script.requests[1] == ("PUT", path, {"placement": {}})
+    assert script.requests[2][1] == path + ":cancel"
+
+
+def test_deploy_passes_an_expiry_on(script):
+    with script.client(OK, OK) as client:
+        client.deploy("a", {}, expire_after="8h")
+    assert script.requests[1][2] == {"spec": {}, "expire_after": "8h"}

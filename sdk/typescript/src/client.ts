@@ -11,7 +11,7 @@ export interface Scope extends CallOptions {
   environment?: string;
 }
 
-export type DeployOptions = Scope & Pick<models.DeploymentInput, "labels" | "overrides">;
+export type DeployOptions = Scope & Pick<models.DeploymentInput, "labels" | "overrides" | "expire_after">;
 
 /** A client of one server. */
 export class Client {
@@ -26,9 +26,9 @@ export class Client {
 
   /** Creates or replaces a deployment. It returns once that is stored; `wait` is for the outcome. */
   async deploy(name: string, spec: models.SpecInput, options: DeployOptions = {}): Promise<Deployment> {
-    const { signal, labels, overrides, ...scope } = options;
+    const { signal, labels, overrides, expire_after, ...scope } = options;
     await lookBeforeChanging(this.#transport, { ...scope, name }, { signal });
-    const request = { ...scope, name, deployment: { spec, labels, overrides } };
+    const request = { ...scope, name, deployment: { spec, labels, overrides, expire_after } };
     return new Deployment(this.#transport, await this.api.putDeployment(request, { signal }));
   }
 

@@ -107,16 +107,21 @@ export class Deployment {
     });
   }
 
-  /** Starts a run of a job. With the id of one that exists, it returns that one. */
+  /**
+   * Starts a run of a job. With the id of one that exists, it returns that one. With a
+   * `placement`, even an empty one, Berth chooses among the environments that hold the job.
+   */
   async run(options: models.RunInput & CallOptions = {}): Promise<Run> {
-    if (typeof options !== "object") checkOptions(options, "id", "args", "env"); // The server judges the names.
+    if (typeof options !== "object") checkOptions(options, "id", "args", "env", "placement"); // The server judges the names.
     const { signal, id = randomId(), ...run } = options;
-    return new Run(this.#transport, this.#key, await this.#api.putRun({ ...this.#key, id, run }, { signal }));
+    const key = run.placement ? { ...this.#key, environment: "-" } : this.#key;
+    return new Run(this.#transport, key, await this.#api.putRun({ ...key, id, run }, { signal }));
   }
 
-  /** Lists a job's runs, newest first. */
-  async *runs(options?: CallOptions): AsyncGenerator<Run, void> {
-    for await (const state of this.#api.listRuns(this.#key, options)) yield new Run(this.#transport, this.#key, state);
+  /** Lists a job's runs, newest first. The environment `-` stands for all that hold the job. */
+  async *runs(options: CallOptions & { environment?: string } = {}): AsyncGenerator<Run, void> {
+    const key = { ...this.#key, environment: options.environment ?? this.#key.environment };
+    for await (const state of this.#api.listRuns(key, options)) yield new Run(this.#transport, key, state);
   }
 
   /** Yields the lines of its pods, or of a job's newest run, each once also across breaks. */
@@ -144,7 +149,7 @@ export class Run {
   ) {
     this.#transport = transport;
     this.#api = new API(transport);
-    this.#key = { ...job, id: state.id };
+    this.#key = { ...job, environment: state.placement ? "-" : state.environment || job.environment, id: state.id };
   }
 
   /** Waits until it is over, and throws a RunFailedError unless it has succeeded. */

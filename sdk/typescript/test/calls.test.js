@@ -116,3 +116,18 @@ test("a wrong option is refused, and nothing is sent", async (t) => {
   }
   assert.equal(requests.length, 1);
 });
+
+test("a placed run is asked of any environment, and followed there", async (t) => {
+  const placed = answer(200, { id: "r", environment: "production", placement: { message: "why" } });
+  const { client, requests } = await script(t, [found, placed, placed]);
+  const run = await (await client.get("a")).run({ id: "r", placement: {} });
+  assert.equal((await run.cancel()).state.placement.message, "why");
+  const path = "/v1/projects/demo/environments/-/deployments/a/runs/r";
+  assert.deepEqual([requests[1].url, requests[1].body, requests[2].url], [path, { placement: {} }, `${path}:cancel`]);
+});
+
+test("deploy passes an expiry on", async (t) => {
+  const { client, requests } = await script(t, [found, found]);
+  await client.deploy("a", {}, { expire_after: "8h" });
+  assert.deepEqual(requests[1].body, { spec: {}, expire_after: "8h" });
+});

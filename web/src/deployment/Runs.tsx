@@ -45,9 +45,10 @@ export function Runs({ of: d }: { of: models.Deployment }): ReactNode {
           Phase: (run) => (
             <>
               <Phase of={isCancelling(run) ? "cancelling" : run.status.phase} />
-              <Long>{run.status.message}</Long>
+              <Long>{[run.status.message, run.status.move_message].filter(Boolean).join("; ")}</Long>
             </>
           ),
+          Placement: (run) => <Placed job={d} run={run} />,
           Revision: (run) => run.revision,
           "Started by": (run) => run.author || run.trigger,
           Created: (run) => <Time at={run.create_time} />,
@@ -66,6 +67,20 @@ export function Runs({ of: d }: { of: models.Deployment }): ReactNode {
       {dialog}
     </>
   );
+}
+
+/** Why a placed run is here, or where it has gone. */
+function Placed({ job, run: { placement, status } }: { job: models.Deployment; run: models.Run }): ReactNode {
+  if (!placement) return null;
+  const move = placement.moves.at(-1);
+  if (move && status.reason === "moved") {
+    return (
+      <Anchor component={Link} href={deploymentPath({ ...job, environment: move.target }, "runs")} inherit>
+        Moved to {move.target}
+      </Anchor>
+    );
+  }
+  return <Long>{move ? `Moved from ${move.source}: ${placement.message}` : placement.message}</Long>;
 }
 
 function took({ start_time, finish_time }: models.RunStatus): string {

@@ -61,11 +61,14 @@ class AsyncClient:
         *,
         labels: Mapping[str, str] | None = None,
         overrides: models.Spec | models.SpecDict | None = None,
+        expire_after: str | None = None,
         project: str | None = None,
         environment: str | None = None,
     ) -> AsyncDeployment:
         """Create or replace a deployment. It returns once that is stored; `wait` is for the outcome."""
-        wanted = models.Deployment(given({"spec": spec, "labels": labels, "overrides": overrides}))
+        wanted = models.Deployment(
+            given({"spec": spec, "labels": labels, "overrides": overrides, "expire_after": expire_after})
+        )
         with suppress(NotFoundError):
             warn_if_managed(await self.api.get_deployment(name, project=project, environment=environment))
         return self._bind(await self.api.put_deployment(name, wanted, project=project, environment=environment))

@@ -56,6 +56,9 @@ class AsyncDeployment(models.Deployment):
     def _key(self) -> _Key:
         return {"project": self.project, "environment": self.environment, "name": self.name}
 
+    def _key_in(self, environment: str | None) -> _Key:
+        return {**self._key, "environment": environment or self.environment}
+
     @property
     def url(self) -> str:
         """Where it answers, or "" if it does not yet."""
@@ -132,16 +135,25 @@ class AsyncDeployment(models.Deployment):
             return
 
     async def run(
-        self, id: str | None = None, *, args: list[str] | None = None, env: Mapping[str, str] | None = None
+        self,
+        id: str | None = None,
+        *,
+        args: list[str] | None = None,
+        env: Mapping[str, str] | None = None,
+        placement: models.Placement | models.PlacementDict | None = None,
     ) -> AsyncRun:
-        """Start a run of a job. With the id of one that exists, it returns that one."""
-        wanted = models.Run(given({"args": args, "env": env}))
-        id = f"manual-{uuid4().hex[:10]}" if id is None else id
-        return AsyncRun._bound(self, await self._api.put_run(**self._key, id=id, run=wanted))
+        """Start a run of a job. With the id of one that exists, it returns that one.
 
-    async def runs(self) -> AsyncGenerator[AsyncRun, None]:
-        """List a job's runs, newest first."""
-        async for run in self._api.list_runs(**self._key):
+        :param placement: Lets Berth choose among the environments that hold the job; `{}` is any of them.
+        """
+        wanted = models.Run(given({"args": args, "env": env, "placement": placement}))
+        id = f"manual-{uuid4().hex[:10]}" if id is None else id
+        key = self._key_in(None if placement is None else "-")
+        return AsyncRun._bound(self, await self._api.put_run(**key, id=id, run=wanted))
+
+    async def runs(self, *, environment: str | None = None) -> AsyncGenerator[AsyncRun, None]:
+        """List a job's runs, newest first. The environment `-` stands for all that hold the job."""
+        async for run in self._api.list_runs(**self._key_in(environment)):
             yield AsyncRun._bound(self, run)
 
     def logs(
@@ -191,6 +203,10 @@ class AsyncRun(models.Run):
         run._job = job
         return run
 
+    @property
+    def _key(self) -> _Key:
+        return self._job._key_in(self.environment if self.placement is None else "-")
+
     def __repr__(self) -> str:
         return f"<run {self.id} of {self._job.name}: {summary(self.status)}>"
 
@@ -198,7 +214,7 @@ class AsyncRun(models.Run):
         """Wait until it is over, and raise RunFailedError unless it has succeeded."""
         waiting = Progress(f"{self._job.name}/{self.id}", timeout, progress)
         while True:
-            state = await self._job._api.wait_run(**self._job._key, id=self.id, timeout=waiting.step)
+            state = await self._job._api.wait_run(**self._key, id=self.id, timeout=waiting.step)
             if waiting.settled(state.status):
                 break
         if state.status.phase != "succeeded":
@@ -206,10 +222,10 @@ class AsyncRun(models.Run):
         return self._bound(self._job, state)
 
     async def refresh(self) -> Self:
-        return self._bound(self._job, await self._job._api.get_run(**self._job._key, id=self.id))
+        return self._bound(self._job, await self._job._api.get_run(**self._key, id=self.id))
 
     async def cancel(self) -> Self:
-        return self._bound(self._job, await self._job._api.cancel_run(**self._job._key, id=self.id))
+        return self._bound(self._job, await self._job._api.cancel_run(**self._key, id=self.id))
 
     def logs(
         self,
@@ -225,6 +241,6 @@ class AsyncRun(models.Run):
         return job._lines(
             at,
             lambda: job._api.stream_run_logs(
-                **job._key, id=self.id, follow=follow, tail=at.tail, since=at.since, container=container, pod=pod
+                **self._key, id=self.id, follow=follow, tail=at.tail, since=at.since, container=container, pod=pod
             ),
         )

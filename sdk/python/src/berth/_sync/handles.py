@@ -57,6 +57,9 @@ class Deployment(models.Deployment):
     def _key(self) -> _Key:
         return {"project": self.project, "environment": self.environment, "name": self.name}
 
+    def _key_in(self, environment: str | None) -> _Key:
+        return {**self._key, "environment": environment or self.environment}
+
     @property
     def url(self) -> str:
         """Where it answers, or "" if it does not yet."""
@@ -133,16 +136,25 @@ class Deployment(models.Deployment):
             return
 
     def run(
-        self, id: str | None = None, *, args: list[str] | None = None, env: Mapping[str, str] | None = None
+        self,
+        id: str | None = None,
+        *,
+        args: list[str] | None = None,
+        env: Mapping[str, str] | None = None,
+        placement: models.Placement | models.PlacementDict | None = None,
     ) -> Run:
-        """Start a run of a job. With the id of one that exists, it returns that one."""
-        wanted = models.Run(given({"args": args, "env": env}))
-        id = f"manual-{uuid4().hex[:10]}" if id is None else id
-        return Run._bound(self, self._api.put_run(**self._key, id=id, run=wanted))
+        """Start a run of a job. With the id of one that exists, it returns that one.
 
-    def runs(self) -> Generator[Run, None]:
-        """List a job's runs, newest first."""
-        for run in self._api.list_runs(**self._key):
+        :param placement: Lets Berth choose among the environments that hold the job; `{}` is any of them.
+        """
+        wanted = models.Run(given({"args": args, "env": env, "placement": placement}))
+        id = f"manual-{uuid4().hex[:10]}" if id is None else id
+        key = self._key_in(None if placement is None else "-")
+        return Run._bound(self, self._api.put_run(**key, id=id, run=wanted))
+
+    def runs(self, *, environment: str | None = None) -> Generator[Run, None]:
+        """List a job's runs, newest first. The environment `-` stands for all that hold the job."""
+        for run in self._api.list_runs(**self._key_in(environment)):
             yield Run._bound(self, run)
 
     def logs(
@@ -192,6 +204,10 @@ class Run(models.Run):
         run._job = job
         return run
 
+    @property
+    def _key(self) -> _Key:
+        return self._job._key_in(self.environment if self.placement is None else "-")
+
     def __repr__(self) -> str:
         return f"<run {self.id} of {self._job.name}: {summary(self.status)}>"
 
@@ -199,7 +215,7 @@ class Run(models.Run):
         """Wait until it is over, and raise RunFailedError unless it has succeeded."""
         waiting = Progress(f"{self._job.name}/{self.id}", timeout, progress)
         while True:
-            state = self._job._api.wait_run(**self._job._key, id=self.id, timeout=waiting.step)
+            state = self._job._api.wait_run(**self._key, id=self.id, timeout=waiting.step)
             if waiting.settled(state.status):
                 break
         if state.status.phase != "succeeded":
@@ -207,10 +223,10 @@ class Run(models.Run):
         return self._bound(self._job, state)
 
     def refresh(self) -> Self:
-        return self._bound(self._job, self._job._api.get_run(**self._job._key, id=self.id))
+        return self._bound(self._job, self._job._api.get_run(**self._key, id=self.id))
 
     def cancel(self) -> Self:
-        return self._bound(self._job, self._job._api.cancel_run(**self._job._key, id=self.id))
+        return self._bound(self._job, self._job._api.cancel_run(**self._key, id=self.id))
 
     def logs(
         self,
@@ -226,6 +242,6 @@ class Run(models.Run):
         return job._lines(
             at,
             lambda: job._api.stream_run_logs(
-                **job._key, id=self.id, follow=follow, tail=at.tail, since=at.since, container=container, pod=pod
+                **self._key, id=self.id, follow=follow, tail=at.tail, since=at.since, container=container, pod=pod
             ),
         )
