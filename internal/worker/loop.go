@@ -32,6 +32,8 @@ type loop struct {
 	unverified sync.Map
 	stamps     stamps
 	meter      *meter
+	// reviewed has, by key, when a job's placed runs were last considered for a move.
+	reviewed sync.Map
 
 	metrics metrics
 	journal journal
