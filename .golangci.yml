@@ -39,8 +39,8 @@ linters:
             - {pkg: github.com/berth-ml/berth, desc: "is against the layers in docs/architecture.md"}
         cluster:
           list-mode: lax
-          files: ["${base-path}/cluster/**", "!$test"]
-          allow: [github.com/berth-ml/berth/api, github.com/berth-ml/berth/cluster]
+          files: ["${base-path}/internal/cluster/**", "!$test"]
+          allow: [github.com/berth-ml/berth/api, github.com/berth-ml/berth/internal/cluster]
           deny: *ours
         store:
           list-mode: lax
@@ -52,7 +52,7 @@ linters:
           files: ["**/internal/platform/**", "!$test"]
           allow:
             - github.com/berth-ml/berth/api
-            - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/cluster
             - github.com/berth-ml/berth/internal/convert
             - github.com/berth-ml/berth/internal/estimate
             - github.com/berth-ml/berth/internal/guard
@@ -65,7 +65,7 @@ linters:
           files: ["**/internal/estimate/**", "!$test"]
           allow:
             - github.com/berth-ml/berth/api
-            - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/cluster
             # These call nothing, and link no cloud's SDK.
             - github.com/berth-ml/berth/internal/capacity/cell/order
             - github.com/berth-ml/berth/internal/capacity/fit
@@ -80,7 +80,7 @@ linters:
           files: ["**/internal/worker/**", "!$test"]
           allow:
             - github.com/berth-ml/berth/api
-            - github.com/berth-ml/berth/cluster
+            - github.com/berth-ml/berth/internal/cluster
             - github.com/berth-ml/berth/internal/estimate
             - github.com/berth-ml/berth/internal/guard
             - github.com/berth-ml/berth/internal/platform

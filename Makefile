@@ -67,6 +67,7 @@ bench: build $(NODE_MODULES) ## Run the benchmarks.
 	go test -tags full -run '^$$' -bench . -timeout 0 ./test/bench
 	go test -tags full -run '^$$' -bench . -benchtime 1x -timeout 0 ./test/scheduler
 	go test -tags integration -run '^$$' -bench . -benchtime 1x -timeout 20m ./test/cloud
+	go test -tags integration,full -run '^$$' -bench . -benchtime 3x -timeout 30m ./test/usage
 ifdef OPENB
 	go test -run '^$$' -bench Placing -benchtime 5x ./internal/capacity/simulate -openb '$(abspath $(OPENB))'
 	go test -run '^$$' -bench Packing -benchtime 1x ./internal/capacity/simulate -openb '$(abspath $(OPENB))'

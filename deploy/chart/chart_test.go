@@ -23,7 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/sandbox/kubetest"
 	"github.com/berth-ml/berth/internal/sandbox/process"
 	"github.com/berth-ml/berth/internal/sandbox/progress"

@@ -60,8 +60,8 @@ func setQuota(ctx context.Context, s *session, args []string) error {
 		if err != nil {
 			return err
 		}
-		usage := project.GetUsage()
-		project.Usage = nil
+		usage := project.GetQuotaUsed()
+		project.QuotaUsed = nil
 		if err := changeQuota(s.cmd, project, environment); err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func setQuota(ctx context.Context, s *session, args []string) error {
 		} else if err != nil {
 			return err
 		}
-		stored.Usage = usage
+		stored.QuotaUsed = usage
 		return s.printProject(stored)
 	}
 }
@@ -118,7 +118,7 @@ func quotaIn(project *berthv1.Project, environment string) *berthv1.Quota {
 
 // printProject adds a row for each environment with a quota or some use, whose cells read USED/LIMIT.
 func (s *session) printProject(project *berthv1.Project) error {
-	environments := slices.AppendSeq(slices.Collect(maps.Keys(project.GetQuotas())), maps.Keys(project.GetUsage()))
+	environments := slices.AppendSeq(slices.Collect(maps.Keys(project.GetQuotas())), maps.Keys(project.GetQuotaUsed()))
 	slices.Sort(environments)
 	environments = slices.Compact(environments)
 	if len(environments) > 0 && environments[0] == berthv1.All {
@@ -127,7 +127,7 @@ func (s *session) printProject(project *berthv1.Project) error {
 	rows := table[string]{
 		header: []string{"ENVIRONMENT", "CPU", "MEMORY", "GPU", "DEPLOYMENTS", "SECRETS"},
 		cells: func(environment string) []string {
-			cells, limits := amountsOf(project.GetUsage()[environment]), amountsOf(quotaIn(project, environment))
+			cells, limits := amountsOf(project.GetQuotaUsed()[environment]), amountsOf(quotaIn(project, environment))
 			for i, limit := range limits {
 				if cells[i] = cmp.Or(cells[i], "0"); limit != "" {
 					cells[i] += "/" + limit

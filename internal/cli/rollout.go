@@ -64,7 +64,7 @@ func rolloutReportCommand(verb, short string, call func(context.Context, *sessio
 }
 
 func stepOf(rollout *berthv1.RolloutStatus) string {
-	step := fmt.Sprintf("%d of %d", rollout.GetStep(), rollout.GetSteps())
+	step := fmt.Sprintf("%d of %d", rollout.GetStep(), rollout.GetStepCount())
 	if rollout.GetPercent() > 0 {
 		step += fmt.Sprintf(", with %d%% of the requests", rollout.GetPercent())
 	}

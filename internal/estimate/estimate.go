@@ -12,7 +12,7 @@ import (
 	"time"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // mostPods keeps a plan quick where each pod has to be weighed against all others.

@@ -16,9 +16,9 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
 	. "github.com/berth-ml/berth/internal/capacity/objecttest" //nolint:revive // It is the tests' vocabulary.
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/estimate"
 )
 

@@ -8,11 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/internal/capacity/fit"
 	"github.com/berth-ml/berth/internal/capacity/grow"
 	"github.com/berth-ml/berth/internal/capacity/offer"
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // priceSource is what messages call a published price list.

@@ -10,8 +10,8 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
-	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/internal/capacity/fit"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // A scene is a question with its objects sorted out. It does not change.

@@ -11,9 +11,9 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/internal/capacity/fit"
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // Reserved is what a pod takes of its node. GPUs has a fraction for a shared one.

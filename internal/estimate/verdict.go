@@ -11,8 +11,8 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // verdicts go from the best to the worst.
@@ -119,12 +119,12 @@ func (s *scene) prospect(wanted counts, surge int32, today *misfit) (verdict, me
 func machinesOf(awaited []candidate) (machines []*berthv1.FitMachine) {
 	for _, c := range awaited {
 		i := slices.IndexFunc(machines, func(m *berthv1.FitMachine) bool {
-			return m.GetMachineType() == c.machineType && m.GetMarket() == c.market && m.GetZone() == c.zone && m.GetGroup() == c.group &&
+			return m.GetMachineType() == c.machineType && m.GetMarket() == markets[c.market] && m.GetZone() == c.zone && m.GetGroup() == c.group &&
 				m.GetBooting() == c.booting && ptr.Equal(m.UsdPerHour, c.usd)
 		})
 		if i < 0 {
 			i, machines = len(machines), append(machines, &berthv1.FitMachine{
-				MachineType: c.machineType, Market: c.market, Zone: c.zone, Group: c.group, UsdPerHour: c.usd, Booting: c.booting,
+				MachineType: c.machineType, Market: markets[c.market], Zone: c.zone, Group: c.group, UsdPerHour: c.usd, Booting: c.booting,
 			})
 		}
 		machines[i].Count++
@@ -140,7 +140,7 @@ func describe(machines []*berthv1.FitMachine) string {
 			texts = append(texts, plural(m.GetCount(), "cell")+" of a type that is not known")
 			continue
 		}
-		facts := []string{m.GetMarket(), m.GetZone(), "at an unknown price"}
+		facts := []string{strings.ReplaceAll(m.GetMarket(), "_", "-"), m.GetZone(), "at an unknown price"}
 		if m.UsdPerHour != nil {
 			if facts[2] = price.Dollars(m.GetUsdPerHour()) + " an hour"; m.GetCount() > 1 {
 				facts[2] += " each"
@@ -161,3 +161,6 @@ func plural(n int32, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// markets has the API's name for each of the catalogue's.
+var markets = map[string]string{string(price.OnDemand): berthv1.MarketOnDemand, string(price.Spot): berthv1.MarketSpot}

@@ -21,7 +21,7 @@ const mostReadinessLosses = 2
 // Start returns the rollout of a revision that has a baseline, at its first step.
 func Start(revision *berthv1.Revision) *berthv1.RolloutStatus {
 	r := of(revision, &berthv1.RolloutStatus{BaselineRevision: revision.GetBaseline().GetNumber()}, time.Time{})
-	r.Steps = cmp.Or(int32(len(r.guard.GetSteps())), revision.GetSpec().GetStateful().GetReplicas())
+	r.StepCount = cmp.Or(int32(len(r.guard.GetSteps())), revision.GetSpec().GetStateful().GetReplicas())
 	r.enter(1)
 	return r.RolloutStatus
 }
@@ -125,7 +125,7 @@ func (r rollout) decide(reachableSince time.Time) {
 		r.awaitGate(open, reachableSince)
 	case r.needsApproval():
 		r.Phase, r.OverdueTime = berthv1.RolloutAwaitingApproval, nil
-	case r.Step < r.Steps:
+	case r.Step < r.StepCount:
 		r.enter(r.Step + 1)
 	default:
 		r.Phase, r.OverdueTime = berthv1.RolloutSucceeded, nil
@@ -150,7 +150,7 @@ func (r rollout) needsApproval() bool {
 	switch approval := r.guard.GetApproval(); {
 	case r.Approved || approval == berthv1.ApprovalNone:
 		return false
-	case approval == berthv1.ApprovalEachStep && r.Step < r.Steps:
+	case approval == berthv1.ApprovalEachStep && r.Step < r.StepCount:
 		return true
 	}
 	return r.Step == 1

@@ -53,9 +53,9 @@ func IsNews(before, after *berthv1.RolloutStatus) bool {
 
 // Describe puts a rollout into one line, which changes only when there is something new to say.
 func Describe(r *berthv1.RolloutStatus) string {
-	step := fmt.Sprintf("replica %d of %d", r.GetStep(), r.GetSteps())
+	step := fmt.Sprintf("replica %d of %d", r.GetStep(), r.GetStepCount())
 	if r.GetPercent() > 0 {
-		step = fmt.Sprintf("step %d of %d (%d%% of requests)", r.GetStep(), r.GetSteps(), r.GetPercent())
+		step = fmt.Sprintf("step %d of %d (%d%% of requests)", r.GetStep(), r.GetStepCount(), r.GetPercent())
 	}
 	switch open := unpassed(r.GetGates()); {
 	case r.GetPhase() == berthv1.RolloutSucceeded:

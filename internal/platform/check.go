@@ -9,7 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -138,7 +138,7 @@ func (s survey) permissions() finding {
 		cluster.ForKnative: s.capabilities.GetKnative() == nil,
 		cluster.ForIstio:   !s.capabilities.GetIstio(),
 		cluster.ForSpark:   s.capabilities.GetSpark() == nil,
-		cluster.ForUsage:   !s.capabilities.GetResourceMetrics(),
+		cluster.ForMetrics: !s.capabilities.GetResourceMetrics(),
 	}
 	var now, later []cluster.Permission
 	for _, permission := range s.lacks {
@@ -152,7 +152,7 @@ func (s survey) permissions() finding {
 	}
 	switch {
 	case len(now) > 0 && !slices.ContainsFunc(now, func(p cluster.Permission) bool {
-		return p.Purpose != cluster.ForUsage && p.Purpose != cluster.ForCapacity && p.Purpose != cluster.ForFit
+		return p.Purpose != cluster.ForMetrics && p.Purpose != cluster.ForCapacity && p.Purpose != cluster.ForFit
 	}):
 		return found("Berth's account cannot show what pods use, what nodes cost or whether pods fit, as it lacks:%s", itemized(now)).warns("bind the ClusterRole berth to it: %s", applyRoles)
 	case len(now) > 0:

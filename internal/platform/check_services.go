@@ -8,7 +8,7 @@ import (
 
 	knative "knative.dev/serving/pkg/apis/config"
 
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 func (s survey) knativeServices() finding {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 // soundSurvey is that of a cluster with everything.
@@ -45,7 +45,7 @@ func TestEachFaultOfAClusterIsOneFindingWithItsFix(t *testing.T) {
 		"no review":          {func(s *survey) { s.reviewErr = errors.New("forbidden") }, "permissions failed", "forbidden", "system:basic-user"},
 		"a permission":       {func(s *survey) { s.lacks = lack(cluster.Always) }, "permissions failed", "\n- get, list on things.g", "rbac.yaml"},
 		"one for Istio":      {func(s *survey) { s.lacks = lack(cluster.ForIstio) }, "permissions failed", "things.g", "rbac.yaml"},
-		"one for usage":      {func(s *survey) { s.lacks = lack(cluster.ForUsage) }, "permissions warning", "what pods use", "rbac.yaml"},
+		"one for usage":      {func(s *survey) { s.lacks = lack(cluster.ForMetrics) }, "permissions warning", "what pods use", "rbac.yaml"},
 		"one for no Spark":   {func(s *survey) { s.lacks, s.capabilities.Spark = lack(cluster.ForSpark), nil }, "spark warning", "not installed", "2.4 or later"},
 		"one for a driver":   {func(s *survey) { s.lacks = lack(cluster.ForSparkDrivers) }, "spark warning", "things.g", "berth-spark"},
 		"no discovery":       {func(s *survey) { s.capabilities, s.discoverErr = nil, errors.New("list nodes") }, "discovery failed", "list nodes", "check again"},

@@ -88,6 +88,8 @@ func (p *Platform) setHeld(ctx context.Context, request changeRequest, held bool
 		switch {
 		case d.HasRuns():
 			return refuse(ErrConflict, "%q is a %s, whose runs are never repaired", d.GetName(), noun(d.GetKind()))
+		case !held && !d.GetHeld() && d.GetStatus().GetRollout().GetPhase() == berthv1.RolloutPaused:
+			return refuse(ErrConflict, "deployment %q is not held, but its rollout is paused; `berth rollout resume` lets that go on", d.GetName())
 		case d.GetHeld() == held:
 			return nil
 		}

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -61,6 +62,11 @@ func (p *Platform) plan(ctx context.Context, change func(*store.Store, *acceptan
 	}
 	if a.bypassed != "" && plan.GetAction() != berthv1.ActionNone {
 		plan.Warnings = append(plan.Warnings, "the deployment is managed by "+a.bypassed+"; make lasting changes there")
+	}
+	if plan.GetAction() == berthv1.ActionNone && revision.GetRollout().Failed() {
+		plan.Warnings = append(plan.Warnings, "this spec was rolled back, and applying it again changes nothing; `berth rollout retry` tries it anew")
+	} else if plan.GetAction() == berthv1.ActionUpdate && revision.GetRollout() != nil {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("the update is guarded: it takes %d steps of at least %s each", revision.GetRollout().GetStepCount(), revision.GetSpec().GetRollout().GetGuard().GetStepDuration()))
 	}
 	if a.deployment.GetStopped() {
 		plan.Warnings = append(plan.Warnings, "the deployment is stopped, so nothing reaches the cluster until it is started")

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -33,12 +33,12 @@ func (p *Platform) ListPods(ctx context.Context, request *berthv1.ListPodsReques
 		return nil, clusterError(d, err.Error())
 	}
 
-	if request.GetWithUsage() {
+	if request.GetWithMetrics() {
 		patient, cancel := context.WithTimeout(patient, metricsPatience)
 		defer cancel()
-		usage, _ := controller.Usage(patient, d) // The pods are worth having without it.
+		metrics, _ := controller.Metrics(patient, d) // The pods are worth having without it.
 		for _, pod := range pods {
-			pod.Usage = usage[pod.GetName()]
+			pod.Metrics = metrics[pod.GetName()]
 		}
 	}
 

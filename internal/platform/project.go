@@ -18,7 +18,7 @@ func (p *Platform) GetProject(ctx context.Context, request *berthv1.GetProjectRe
 		return nil, missing(err, "project", request.GetName())
 	}
 	hideQuotas(ctx, project)
-	project.Usage, err = p.usageOf(ctx, project.GetName())
+	project.QuotaUsed, err = p.quotaUsed(ctx, project.GetName())
 	return project, err
 }
 

@@ -13,7 +13,7 @@ import (
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -43,7 +43,7 @@ func checkQuotaNames(ctx context.Context, tx *store.Store, stored, wanted *berth
 type budget struct {
 	key   store.Key
 	quota *berthv1.Quota
-	used  store.Usage
+	used  store.QuotaUse
 }
 
 func budgetOf(ctx context.Context, tx *store.Store, key store.Key) (budget, error) {
@@ -52,7 +52,7 @@ func budgetOf(ctx context.Context, tx *store.Store, key store.Key) (budget, erro
 	if err != nil || b.quota == nil {
 		return b, err
 	}
-	usage, err := tx.Usage(ctx, store.Scope{Project: key.Project, Environment: key.Environment})
+	usage, err := tx.QuotaUse(ctx, store.Scope{Project: key.Project, Environment: key.Environment})
 	if len(usage) > 0 {
 		b.used = usage[0]
 	}
@@ -113,7 +113,7 @@ func reserve(ctx context.Context, tx *store.Store, d *berthv1.Deployment, revisi
 	}
 	demand := store.Amount(cluster.DemandOf(d, revision))
 	if d.HasRuns() {
-		if b.used = (store.Usage{}); b.lacks(store.Amount{}, demand) != "" {
+		if b.used = (store.QuotaUse{}); b.lacks(store.Amount{}, demand) != "" {
 			return refuse(ErrConflict, "a run could never start, even with nothing else running: it %s", b.lacks(store.Amount{}, demand))
 		}
 		return nil
@@ -155,9 +155,9 @@ func hideQuotas(ctx context.Context, projects ...*berthv1.Project) {
 	}
 }
 
-// usageOf returns what a project uses in the environments that the caller may see.
-func (p *Platform) usageOf(ctx context.Context, project string) (map[string]*berthv1.Quota, error) {
-	all, err := p.store.Usage(ctx, store.Scope{Project: project, Environment: berthv1.All})
+// quotaUsed returns what a project uses in the environments that the caller may see.
+func (p *Platform) quotaUsed(ctx context.Context, project string) (map[string]*berthv1.Quota, error) {
+	all, err := p.store.QuotaUse(ctx, store.Scope{Project: project, Environment: berthv1.All})
 	usage := map[string]*berthv1.Quota{}
 	for _, u := range all {
 		if scopes(ctx, berthv1.RoleViewer).Cover(store.Scope{Project: project, Environment: u.Environment}) {

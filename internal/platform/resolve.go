@@ -88,7 +88,7 @@ func resolveIngress(revision *berthv1.Revision, runtime string, ingress *berthv1
 		route.Backends = []*berthv1.RouteBackend{{}}
 	}
 	if len(route.GetBackends()) == 1 {
-		fill(&route.Backends[0].Weight, new(int32(100)))
+		fill(&route.Backends[0].Percent, new(int32(100)))
 	}
 }
 

@@ -27,8 +27,8 @@ func (a *acceptance) resolveRoute(ctx context.Context, tx *store.Store, revision
 	before := len(*v)
 	for i, backend := range route.GetBackends() {
 		field := fmt.Sprintf("spec.route.backends[%d]", i)
-		if total += backend.GetWeight(); backend.Weight == nil {
-			v.Add(field+".weight", "is required, as there are several backends")
+		if total += backend.GetPercent(); backend.Percent == nil {
+			v.Add(field+".percent", "is required, as there are several backends")
 		}
 		if err := a.resolveBackend(ctx, tx, revision, field, backend, v); err != nil {
 			return err
@@ -36,7 +36,7 @@ func (a *acceptance) resolveRoute(ctx context.Context, tx *store.Store, revision
 	}
 	resolved := len(*v) == before // A backend that was refused has no port either, and would pass for one on Knative.
 	if total != 100 {
-		v.Add("spec.route.backends", "the weights add up to %d, not to 100", total)
+		v.Add("spec.route.backends", "the percentages add up to %d, not to 100", total)
 	}
 	if resolved && route.GetRewriteHost() != "" && slices.ContainsFunc(route.GetBackends(), func(b *berthv1.RouteBackend) bool { return b.GetPort() == 0 }) {
 		v.Add("spec.route.rewrite_host", "cannot be set with a backend on Knative, which finds a service by its host; Berth rewrites that itself")

@@ -72,6 +72,7 @@ func connectEnvironment(ctx context.Context, api apiClient, name string, target 
 
 func newEnvironment(name string) object {
 	return object{
+		"prices":   object{"cpu": 0.03, "memory_gib": 0.004, "gpu": 0.35},
 		"labels":   object{"tier": name},
 		"defaults": object{"resources": object{"cpu": "50m", "memory": "128Mi"}},
 		"limits":   object{"cpu": "8", "memory": "16Gi", "gpu": 8, "replicas": 20},

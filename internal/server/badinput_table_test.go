@@ -282,7 +282,7 @@ var badSpecs = []refusal{
 	{route("rewrite_host: a b"), "spec.route.rewrite_host", notAnObject},
 	{route("backends: [%s]", repeat(11, "{}")), "spec.route.backends", "10"},
 	{route("backends: [{deployment: App}]"), "spec.route.backends[0].deployment", notAName},
-	{route("backends: [{weight: 101}]"), "spec.route.backends[0].weight", "100"},
+	{route("backends: [{percent: 101}]"), "spec.route.backends[0].percent", "100"},
 	{route("backends: [{port: 65536}]"), "spec.route.backends[0].port", "65535"},
 
 	{spec("stateful: {replicas: -1}"), "spec.stateful.replicas", "10000"},

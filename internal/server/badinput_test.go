@@ -57,7 +57,7 @@ func TestBadInputGets400AndTheFieldOverRESTAndGRPCAlikeAndStoresNothing(t *testi
 	f := newFixture(t)
 	f.putEnvironment("staging", `limits: {cpu: "8", memory: 16Gi, gpu: 2, replicas: 20}, gpu_types: {a100: {}}`)
 	f.ok(spec("stateful: {}"))
-	f.refuseAlike(slices.Concat(badPaths(), badSpecs, badDeployments, badEnvironments, badConnections, badAccess, badOthers)...)
+	f.refuseAlike(slices.Concat(badPaths(), badSpecs, badDeployments, badEnvironments, badRollouts, badPrices, badConnections, badAccess, badOthers)...)
 	assert.Nil(t, f.cluster.caller.Load(), "a request reached the cluster")
 }
 
@@ -81,7 +81,7 @@ func TestGRPCRefusesWhatRESTCannotSend(t *testing.T) {
 	newer := spec("job: {}").(*berthv1.PutDeploymentRequest)
 	newer.Deployment.Spec.ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
 	f.storesNothing(func() {
-		for _, r := range append(missingOverGRPC,
+		for _, r := range append(slices.Concat(missingOverGRPC, infiniteBounds),
 			refusal{newer, "spec", "has field number 99, which this server does not know"},
 			refusal{spec(`service: {autoscaling: {target: "NaN"}}`), "spec.service.autoscaling.target", "0.01"},
 		) {

@@ -91,7 +91,7 @@ func TestOnlyNewPodsInPlaceOfServingOnesAreGuarded(t *testing.T) {
 	assert.Empty(t, f.rolloutPhase(), "the pods stay")
 
 	f.ok(guarded("two", "steps: [20]"))
-	assertSame(t, &berthv1.RolloutStatus{Phase: "progressing", BaselineRevision: 2, Step: 1, Steps: 2, Percent: 20}, f.get().GetStatus().GetRollout())
+	assertSame(t, &berthv1.RolloutStatus{Phase: "progressing", BaselineRevision: 2, Step: 1, StepCount: 2, Percent: 20}, f.get().GetStatus().GetRollout())
 	f.ok(guarded("three", ""))
 	assert.EqualValues(t, 2, f.revisions()[0].GetBaseline().GetNumber(), "not the one that was under way")
 
@@ -101,7 +101,7 @@ func TestOnlyNewPodsInPlaceOfServingOnesAreGuarded(t *testing.T) {
 
 	f.serve(with(spec("stateful: {}, rollout: {guard: {}}"), "name: db"))
 	assert.Nil(t, f.deployment(with(spec("stateful: {replicas: 3}, rollout: {guard: {}}"), "name: db")).GetStatus().GetRollout())
-	assert.EqualValues(t, 3, f.deployment(with(spec("stateful: {replicas: 3}, args: [new], rollout: {guard: {}}"), "name: db")).GetStatus().GetRollout().GetSteps())
+	assert.EqualValues(t, 3, f.deployment(with(spec("stateful: {replicas: 3}, args: [new], rollout: {guard: {}}"), "name: db")).GetStatus().GetRollout().GetStepCount())
 }
 
 func TestOnlyARetryOrAnotherSpecRestartsAFailedRollout(t *testing.T) {
@@ -132,6 +132,7 @@ func TestSteering(t *testing.T) {
 	twice("PauseRollout", berthv1.RolloutPaused)
 	f.ok(req("RestartDeployment", ""))
 	assert.Equal(t, berthv1.RolloutPaused, f.rolloutPhase(), "a restart does not lift a pause")
+	f.refused(req("ResumeDeployment", ""), codes.FailedPrecondition, "`berth rollout resume`")
 	twice("ResumeRollout", berthv1.RolloutProgressing)
 	f.reach(f.get(), berthv1.RolloutAwaitingApproval)
 	f.refused(req("ResumeRollout", ""), codes.FailedPrecondition, "awaiting approval")

@@ -112,8 +112,8 @@ func TestAProjectShowsTheQuotasAndUsageOfTheCallersEnvironments(t *testing.T) {
 	for fields, want := range map[string]string{"": "[- production staging] [production staging]", "environment: staging": "[- staging] [staging]"} {
 		holder := f.holding("project: demo, role: viewer, " + fields)
 		project := holder.ok(req("GetProject", "name: demo")).(*berthv1.Project)
-		assert.Equal(t, want, fmt.Sprint(slices.Sorted(maps.Keys(project.GetQuotas())), slices.Sorted(maps.Keys(project.GetUsage()))))
-		project.Usage = nil
+		assert.Equal(t, want, fmt.Sprint(slices.Sorted(maps.Keys(project.GetQuotas())), slices.Sorted(maps.Keys(project.GetQuotaUsed()))))
+		project.QuotaUsed = nil
 		assertSame(t, project, holder.ok(req("ListProjects", "")).(*berthv1.ListProjectsResponse).GetProjects()[0])
 	}
 }

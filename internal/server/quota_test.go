@@ -27,7 +27,7 @@ func cores(n int) proto.Message { return spec("stateful: {replicas: %d}, "+aCore
 
 // usage returns demo's cpu, memory, GPUs, deployments and secrets in staging.
 func (f fixture) usage() string {
-	u := f.ok(req("GetProject", "name: demo")).(*berthv1.Project).GetUsage()["staging"]
+	u := f.ok(req("GetProject", "name: demo")).(*berthv1.Project).GetQuotaUsed()["staging"]
 	return fmt.Sprintf("%s %s %d %d %d", u.GetCpu(), u.GetMemory(), u.GetGpu(), u.GetDeployments(), u.GetSecrets())
 }
 

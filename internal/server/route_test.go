@@ -30,14 +30,14 @@ func routeWith(fields string, args ...any) proto.Message {
 	return spec("service: {}, route: {host: models.test, %s}", fmt.Sprintf(fields, args...))
 }
 
-func TestARouteGetsItsGatewayPrefixWeightAndPorts(t *testing.T) {
+func TestARouteGetsItsGatewayPrefixPercentAndPorts(t *testing.T) {
 	f := routeFixture(t)
 	for asked, want := range map[string]string{
-		"":                                "backends: [{weight: 100}]",
-		"backends: [{deployment: db}]":    "backends: [{deployment: db, weight: 100, port: 81}]",
-		"backends: [{deployment: plain}]": "backends: [{deployment: plain, weight: 100, port: 80}]",
-		"backends: [{deployment: app, weight: 0}, {deployment: web, weight: 100}]": "backends: [{deployment: app, weight: 0}, {deployment: web, weight: 100}]",
-		"rewrite_host: b.test, backends: [{deployment: db, port: 82}]":             "rewrite_host: b.test, backends: [{deployment: db, weight: 100, port: 82}]",
+		"":                                "backends: [{percent: 100}]",
+		"backends: [{deployment: db}]":    "backends: [{deployment: db, percent: 100, port: 81}]",
+		"backends: [{deployment: plain}]": "backends: [{deployment: plain, percent: 100, port: 80}]",
+		"backends: [{deployment: app, percent: 0}, {deployment: web, percent: 100}]": "backends: [{deployment: app, percent: 0}, {deployment: web, percent: 100}]",
+		"rewrite_host: b.test, backends: [{deployment: db, port: 82}]":               "rewrite_host: b.test, backends: [{deployment: db, percent: 100, port: 82}]",
 	} {
 		f.ok(routeWith("%s", asked))
 		assertSame(t, parse(&berthv1.Route{}, "host: models.test, gateway: istio/public, prefixes: [/], "+want), f.revisions()[0].GetSpec().GetRoute())
@@ -53,16 +53,16 @@ func TestARouteThatCouldNotServeIsRefused(t *testing.T) {
 	const first = "spec.route.backends[0]"
 	f.refuseAlike([]refusal{
 		{with(routeWith(""), "environment: bare"), "spec.route.gateway", `environment "bare" has no ingress.istio_gateway`},
-		{routeWith("backends: [{weight: 90}, {deployment: web, weight: 20}]"), "spec.route.backends", "add up to 110"},
-		{routeWith("backends: [{weight: 0}]"), "spec.route.backends", "add up to 0"},
-		{routeWith("backends: [{}, {deployment: web, weight: 100}]"), first + ".weight", "is required"},
+		{routeWith("backends: [{percent: 90}, {deployment: web, percent: 20}]"), "spec.route.backends", "add up to 110"},
+		{routeWith("backends: [{percent: 0}]"), "spec.route.backends", "add up to 0"},
+		{routeWith("backends: [{}, {deployment: web, percent: 100}]"), first + ".percent", "is required"},
 		{routeWith("backends: [{deployment: far}]"), first + ".deployment", `no deployment "far" in environment "staging"`},
 		{routeWith("backends: [{deployment: leaving}]"), first + ".deployment", `no deployment "leaving"`},
 		{routeWith("backends: [{deployment: train}]"), first, "neither a service nor"},
 		{routeWith("backends: [{deployment: dns}]"), first, "with a TCP port"},
 		{routeWith("backends: [{deployment: web, port: 80}]"), first + ".port", `"web" is a service`},
 		{routeWith("backends: [{deployment: db, port: 53}]"), first + ".port", `53 is not a TCP port of "db"`},
-		{routeWith("rewrite_host: b.test, backends: [{deployment: db, weight: 50}, {weight: 50}]"), "spec.route.rewrite_host", "a backend on Knative"},
+		{routeWith("rewrite_host: b.test, backends: [{deployment: db, percent: 50}, {percent: 50}]"), "spec.route.rewrite_host", "a backend on Knative"},
 		{routeWith("rewrite_host: b.test, backends: [{deployment: far}]"), first + ".deployment", `no deployment "far"`},
 	}...)
 }
@@ -120,13 +120,13 @@ func TestRoutesShareAHostOnlyWherePrefixesDoNotOverlap(t *testing.T) {
 
 func TestABackendCanBeStoppedButNotDeletedWhileARouteLeadsToIt(t *testing.T) {
 	f := routeFixture(t)
-	f.ok(routeWith("backends: [{deployment: web, weight: 50}, {deployment: db, weight: 50}]"))
+	f.ok(routeWith("backends: [{deployment: web, percent: 50}, {deployment: db, percent: 50}]"))
 	f.storesNothing(func() {
 		f.refused(req("DeleteDeployment", "name: web"), codes.FailedPrecondition, `route of deployment "app"`)
 	})
 	assert.True(t, f.deployment(req("StopDeployment", "name: web")).GetStopped())
 
-	f.ok(routeWith("backends: [{deployment: app, weight: 50}, {deployment: db, weight: 50}]"))
+	f.ok(routeWith("backends: [{deployment: app, percent: 50}, {deployment: db, percent: 50}]"))
 	f.ok(req("DeleteDeployment", "name: web"))
 	f.refused(req("DeleteDeployment", "name: db"), codes.FailedPrecondition, `route of deployment "app"`)
 	f.ok(req("DeleteDeployment", ""))

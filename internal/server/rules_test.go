@@ -27,7 +27,7 @@ func TestEveryRuleInTheProtosHasBadInputThatBreaksIt(t *testing.T) {
 	})
 	require.Contains(t, rules, "berth.v1.Spec.working_dir string.max_len")
 
-	for _, r := range slices.Concat(badPaths(), badSpecs, badDeployments, badEnvironments, badConnections, badAccess, badExchanges, badOthers, missingOverGRPC) {
+	for _, r := range slices.Concat(badPaths(), badSpecs, badDeployments, badEnvironments, badRollouts, infiniteBounds, badPrices, badConnections, badAccess, badExchanges, badOthers, missingOverGRPC) {
 		if invalid, ok := errors.AsType[*protovalidate.ValidationError](protovalidate.Validate(r.request)); ok {
 			broken := ruleOf(r.request.ProtoReflect().Descriptor(), invalid.Violations[0].Proto)
 			rules = slices.DeleteFunc(rules, func(rule string) bool { return rule == broken })

@@ -11,8 +11,8 @@ type Amount struct {
 	Millicores, Memory, Milligpus int64
 }
 
-// Usage is what a project has in one environment.
-type Usage struct {
+// QuotaUse is what a project has in one environment.
+type QuotaUse struct {
 	Environment string
 	Amount
 	Deployments, Secrets int32
@@ -41,8 +41,8 @@ func (s *Store) release(ctx context.Context, deploymentUID, runID string) error 
 	return s.db.WithContext(ctx).Delete(&reservationRow{}, "deployment_uid = ? AND run_id = ?", deploymentUID, runID).Error
 }
 
-// Usage returns what a project has in each environment of a scope in which it has anything.
-func (s *Store) Usage(ctx context.Context, scope Scope) (usage []Usage, err error) {
+// QuotaUse returns what a project has in each environment of a scope in which it has anything.
+func (s *Store) QuotaUse(ctx context.Context, scope Scope) (usage []QuotaUse, err error) {
 	err = Scopes{scope}.narrow(s.db.WithContext(ctx).Table(`(
 		SELECT project, environment, millicores, memory, milligpus, 0 AS deployments, 0 AS secrets FROM reservations JOIN deployments ON uid = deployment_uid
 		UNION ALL SELECT project, environment, 0, 0, 0, 1, 0 FROM deployments

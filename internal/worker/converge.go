@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/guard"
 	"github.com/berth-ml/berth/internal/store"
 )

@@ -14,7 +14,7 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/estimate"
 	"github.com/berth-ml/berth/internal/store"
 )

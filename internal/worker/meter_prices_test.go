@@ -12,7 +12,7 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 	capacityv1 "github.com/berth-ml/berth/api/capacity/v1alpha1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 )
 
 func TestGPUsAreCountedByShareAndNamedByType(t *testing.T) {

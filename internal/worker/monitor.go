@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -110,7 +110,7 @@ func (m *monitor) reach(ctx context.Context, stored store.Environment, environme
 		if err != nil {
 			return err
 		}
-		m.controller = m.guard(controller)
+		m.controller = m.stamping(controller)
 	}
 	ping, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()

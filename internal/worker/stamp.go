@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/store"
 )
 
@@ -41,9 +41,9 @@ func (s *stamps) see(stamp time.Time) time.Time {
 
 func (s *stamps) latest() time.Time { return s.see(time.Time{}) }
 
-// guard returns a controller that keeps the cluster stamped.
-func (l *loop) guard(controller *cluster.Controller) *cluster.Controller {
-	return controller.Guarded(func(ctx context.Context, namespace string) error {
+// stamping returns a controller that keeps the cluster stamped.
+func (l *loop) stamping(controller *cluster.Controller) *cluster.Controller {
+	return controller.Checked(func(ctx context.Context, namespace string) error {
 		l.stamps.taking.Lock()
 		defer l.stamps.taking.Unlock()
 		now := l.Clock.Now()

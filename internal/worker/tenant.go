@@ -6,7 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/berth-ml/berth/cluster"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/platform"
 	"github.com/berth-ml/berth/internal/store"
 )

@@ -18,10 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/cluster"
 	"github.com/berth-ml/berth/internal/capacity/cloud"
 	"github.com/berth-ml/berth/internal/capacity/objecttest"
 	"github.com/berth-ml/berth/internal/capacity/price"
+	"github.com/berth-ml/berth/internal/cluster"
 	"github.com/berth-ml/berth/internal/estimate"
 	"github.com/berth-ml/berth/internal/sandbox/kubetest"
 	"github.com/berth-ml/berth/test/fittest"
@@ -67,7 +67,7 @@ func TestAPlanNamesTheMachinesThatAreThenBought(t *testing.T) {
 			if c.Waits(); fit.GetVerdict() == berthv1.FitAfterBoot {
 				c.BoundWith(supply)
 				for _, m := range fit.GetMachines() {
-					name := fmt.Sprint(m.GetGroup(), " ", m.GetMachineType(), " ", m.GetMarket(), " ", m.GetZone(), " ", m.GetUsdPerHour())
+					name := fmt.Sprint(m.GetGroup(), " ", m.GetMachineType(), " ", strings.ReplaceAll(m.GetMarket(), "_", "-"), " ", m.GetZone(), " ", m.GetUsdPerHour())
 					if m.GetBooting() {
 						assert.Contains(t, before, name)
 					} else {
@@ -170,5 +170,5 @@ func TestAPlanNamesTheCellThatIsThenLaunched(t *testing.T) {
 
 	w.add("a", "cpu=1", "metadata: {annotations: {cell.berth.dev/launch-type: spot}}")
 	cell, named := w.running("a").Spec, answer.Fit.GetMachines()[0]
-	assert.Equal(t, []any{cell.Type, cell.Market, *cell.USDPerHour}, []any{named.GetMachineType(), named.GetMarket(), answer.Cost.GetMaxUsdPerHour()})
+	assert.Equal(t, []any{cell.Type, cell.Market, *cell.USDPerHour}, []any{named.GetMachineType(), strings.ReplaceAll(named.GetMarket(), "_", "-"), answer.Cost.GetMaxUsdPerHour()})
 }

@@ -37,7 +37,7 @@ func glob(t *testing.T, patterns ...string) (files []string) {
 
 func TestCoverageNamesFieldsAndTestsThatExist(t *testing.T) {
 	var tests strings.Builder
-	for _, file := range glob(t, "test/e2e/*_test.go", "cluster/*_test.go", "cluster/internal/*/*_test.go", "internal/worker/*_test.go",
+	for _, file := range glob(t, "test/e2e/*_test.go", "internal/cluster/*_test.go", "internal/cluster/internal/*/*_test.go", "internal/worker/*_test.go",
 		"internal/capacity/*/*_test.go", "internal/capacity/cell/*/*_test.go", "test/scheduler/*_test.go", "test/cloud/*_test.go") {
 		tests.WriteString(read(t, file))
 	}

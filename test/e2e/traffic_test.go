@@ -85,7 +85,7 @@ func TestRouteIsAcceptedByIstiosDefinitionAndGoesWithItsField(t *testing.T) {
 	p := newProject(t)
 	p.deployment("store").apply(hello + ", stateful: {ports: [{name: http, port: 81, target_port: 8080}]}")
 	d := p.deployment("front")
-	d.apply(hello + ", service: {}, route: {host: " + p.name + ".example.com, gateway: istio-system/public, backends: [{weight: 90}, {deployment: store, weight: 10}]}")
+	d.apply(hello + ", service: {}, route: {host: " + p.name + ".example.com, gateway: istio-system/public, backends: [{percent: 90}, {deployment: store, percent: 10}]}")
 	assert.Equal(t, "90 10 81 front."+p.namespace()+".svc", p.kubectl("get", "virtualservice", "front-route", "-o",
 		"jsonpath={.spec.http[0].route[*].weight} {.spec.http[0].route[1].destination.port.number} {..set.Host}"))
 	assert.Contains(t, p.try("", "delete", "store").stderr, `the route of deployment "front" leads to "store"`)

@@ -13,7 +13,7 @@ calls:
       limits: {cpu: "4", gpu: 2}
       policy: {registries: {allow: ["dev.local/*"]}}
       prometheus: {url: $PROMETHEUS, token: unused, queries: {up: 'up{pod=~"$pods"}'}}
-      prices: {cloud: aws}
+      prices: {cloud: aws, cpu: 0.03, memory_gib: 0.004, gpu: 0.35}
       gpu_types: {t4: {resource: nvidia.com/gpu}}
   - {call: GET /v1/environments/lab, until: "reachable:true"}
   - call: PUT /v1/projects/risk
@@ -68,6 +68,8 @@ calls:
         job: {schedule: "30 2 29 2 *", time_zone: Europe/Berlin, ttl: 0s}
   - {call: PUT $HERE/deployments/nightly/runs/good, body: {}}
   - {call: PUT $HERE/deployments/nightly/runs/bad, body: {env: {CODE: "3"}}}
+  - {call: PUT /v1/projects/risk/environments/-/deployments/nightly/runs/anywhere, body: {placement: {label_selector: tier=lab, prefer: cheapest}}}
+  - {call: GET $HERE/deployments/nightly/runs/anywhere, until: "phase:succeeded"}
   - {call: GET $HERE/deployments/nightly/runs/good, until: "phase:succeeded"}
   - {call: GET $HERE/deployments/nightly/runs/bad, until: "phase:failed"}
   - {call: GET $HERE/deployments/nightly/pods, until: "pods:[]"}
@@ -93,3 +95,4 @@ reads:
   - /v1/projects/-/environments/-/deployments
   - $HERE/deployments/nightly/runs/good/logs
   - $HERE/deployments/nightly/runs/bad/logs
+  - /v1/usage?deployment=nightly&group_by=project,environment&start_time=2026-01-01T00:00:00Z&end_time=2100-01-01T00:00:00Z

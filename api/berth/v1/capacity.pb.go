@@ -105,13 +105,16 @@ func (x *Capacity) GetUnpricedNodes() int32 {
 
 // Equal machines, of which berth-capacity keeps as many as pods need.
 type NodeGroup struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	MachineType string                 `protobuf:"bytes,2,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
-	// `on-demand` or `spot`.
-	Market  string `protobuf:"bytes,3,opt,name=market,proto3" json:"market,omitempty"`
-	MinSize int32  `protobuf:"varint,4,opt,name=min_size,json=minSize,proto3" json:"min_size,omitempty"`
-	MaxSize int32  `protobuf:"varint,5,opt,name=max_size,json=maxSize,proto3" json:"max_size,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// As its cloud names it, such as `g5.xlarge`.
+	MachineType string `protobuf:"bytes,2,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
+	// `on_demand` or `spot`.
+	Market string `protobuf:"bytes,3,opt,name=market,proto3" json:"market,omitempty"`
+	// The machines that it keeps although no pod needs them.
+	MinSize int32 `protobuf:"varint,4,opt,name=min_size,json=minSize,proto3" json:"min_size,omitempty"`
+	// The most machines that it may have.
+	MaxSize int32 `protobuf:"varint,5,opt,name=max_size,json=maxSize,proto3" json:"max_size,omitempty"`
 	// The machines that are not being ended.
 	Size int32 `protobuf:"varint,6,opt,name=size,proto3" json:"size,omitempty"`
 	// The machines that take pods.
@@ -224,11 +227,15 @@ type Node struct {
 	// Empty for a node that berth-capacity does not keep.
 	Group string `protobuf:"bytes,2,opt,name=group,proto3" json:"group,omitempty"`
 	// `launching`, `booting`, `ready`, `not_ready`, `replacing`, `draining` or `terminating`.
-	Phase       string `protobuf:"bytes,3,opt,name=phase,proto3" json:"phase,omitempty"`
+	Phase string `protobuf:"bytes,3,opt,name=phase,proto3" json:"phase,omitempty"`
+	// As its cloud names it, such as `g5.xlarge`.
 	MachineType string `protobuf:"bytes,4,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
-	Zone        string `protobuf:"bytes,5,opt,name=zone,proto3" json:"zone,omitempty"`
-	Gpus        int32  `protobuf:"varint,6,opt,name=gpus,proto3" json:"gpus,omitempty"`
-	GpuType     string `protobuf:"bytes,7,opt,name=gpu_type,json=gpuType,proto3" json:"gpu_type,omitempty"`
+	// Empty if it is not known.
+	Zone string `protobuf:"bytes,5,opt,name=zone,proto3" json:"zone,omitempty"`
+	// How many GPUs it has.
+	Gpus int32 `protobuf:"varint,6,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	// The model of its GPUs, if a label or its group tells.
+	GpuType string `protobuf:"bytes,7,opt,name=gpu_type,json=gpuType,proto3" json:"gpu_type,omitempty"`
 	// In US dollars. Missing if it is not known.
 	UsdPerHour    *float64 `protobuf:"fixed64,8,opt,name=usd_per_hour,json=usdPerHour,proto3,oneof" json:"usd_per_hour,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -101,11 +101,13 @@ type CellStatus struct {
 	// As `kubectl get cells` has it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The cloud's id of it.
-	Instance    string `protobuf:"bytes,2,opt,name=instance,proto3" json:"instance,omitempty"`
+	Instance string `protobuf:"bytes,2,opt,name=instance,proto3" json:"instance,omitempty"`
+	// As its cloud names it, such as `g5.xlarge`.
 	MachineType string `protobuf:"bytes,3,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
-	// `on-demand` or `spot`.
+	// `on_demand` or `spot`.
 	Market string `protobuf:"bytes,4,opt,name=market,proto3" json:"market,omitempty"`
-	Zone   string `protobuf:"bytes,5,opt,name=zone,proto3" json:"zone,omitempty"`
+	// The cloud's zone that it is in.
+	Zone string `protobuf:"bytes,5,opt,name=zone,proto3" json:"zone,omitempty"`
 	// With its disk. Unset if the price is not known.
 	UsdPerHour    *float64 `protobuf:"fixed64,6,opt,name=usd_per_hour,json=usdPerHour,proto3,oneof" json:"usd_per_hour,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -279,7 +279,8 @@ type DeploymentStatus struct {
 	// Replicas that are ready; for a job, pods that are running.
 	ReadyReplicas int32 `protobuf:"varint,11,opt,name=ready_replicas,json=readyReplicas,proto3" json:"ready_replicas,omitempty"`
 	// The id of a job's newest run.
-	Run        string       `protobuf:"bytes,12,opt,name=run,proto3" json:"run,omitempty"`
+	Run string `protobuf:"bytes,12,opt,name=run,proto3" json:"run,omitempty"`
+	// One of each type.
 	Conditions []*Condition `protobuf:"bytes,13,rep,name=conditions,proto3" json:"conditions,omitempty"`
 	// When a job's schedule next fires.
 	NextRunTime *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=next_run_time,json=nextRunTime,proto3" json:"next_run_time,omitempty"`
@@ -455,9 +456,11 @@ func (x *DeploymentStatus) GetRollout() *RolloutStatus {
 type TrafficStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision that its pods were made for, or 0 for ones from before an adoption.
-	Revision int32  `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	Percent  int32  `protobuf:"varint,2,opt,name=percent,proto3" json:"percent,omitempty"`
-	Tag      string `protobuf:"bytes,3,opt,name=tag,proto3" json:"tag,omitempty"`
+	Revision int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Its share of the requests.
+	Percent int32 `protobuf:"varint,2,opt,name=percent,proto3" json:"percent,omitempty"`
+	// As in `service.traffic`.
+	Tag string `protobuf:"bytes,3,opt,name=tag,proto3" json:"tag,omitempty"`
 	// Where a tagged revision answers alone.
 	Url           string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -590,8 +593,10 @@ func (x *Condition) GetTransitionTime() *timestamppb.Timestamp {
 type Revision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 1.
-	Number int32             `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	Spec   *Spec             `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	Number int32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// With the overrides laid over it, and every default filled in.
+	Spec *Spec `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	// The deployment's, at the time.
 	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What the `gpu_type` of `resources`, or of Spark's executors, stood for. Unset without GPUs.
 	GpuType *GpuType `protobuf:"bytes,4,opt,name=gpu_type,json=gpuType,proto3" json:"gpu_type,omitempty"`
@@ -974,9 +979,11 @@ type RunStatus struct {
 	// Pods that have not finished.
 	ActivePods int32 `protobuf:"varint,7,opt,name=active_pods,json=activePods,proto3" json:"active_pods,omitempty"`
 	// Those of them that are running.
-	RunningPods   int32 `protobuf:"varint,8,opt,name=running_pods,json=runningPods,proto3" json:"running_pods,omitempty"`
+	RunningPods int32 `protobuf:"varint,8,opt,name=running_pods,json=runningPods,proto3" json:"running_pods,omitempty"`
+	// Pods that have ended without an error.
 	SucceededPods int32 `protobuf:"varint,9,opt,name=succeeded_pods,json=succeededPods,proto3" json:"succeeded_pods,omitempty"`
-	FailedPods    int32 `protobuf:"varint,10,opt,name=failed_pods,json=failedPods,proto3" json:"failed_pods,omitempty"`
+	// Pods that have ended with an error.
+	FailedPods int32 `protobuf:"varint,10,opt,name=failed_pods,json=failedPods,proto3" json:"failed_pods,omitempty"`
 	// When its first container started.
 	StartTime  *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	FinishTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=finish_time,json=finishTime,proto3" json:"finish_time,omitempty"`
@@ -1133,7 +1140,8 @@ type Event struct {
 	// `drift_repaired`, `rollout`, `expired`, or the phase that was entered. Expect further values.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// As in the status.
-	Reason  string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// What happened, for people.
 	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	// The newest revision at the time.
 	Revision int32 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
@@ -1218,25 +1226,29 @@ func (x *Event) GetCreateTime() *timestamppb.Timestamp {
 
 // A pod of a deployment, as the cluster has it now.
 type Pod struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Revision int32                  `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The revision that it was made for.
+	Revision int32 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
 	// The id of its run, for a job's pod.
 	Run string `protobuf:"bytes,3,opt,name=run,proto3" json:"run,omitempty"`
 	// `pending`, `running`, `succeeded`, `failed`, `terminating` or `unknown`.
 	Phase string `protobuf:"bytes,4,opt,name=phase,proto3" json:"phase,omitempty"`
-	Ready bool   `protobuf:"varint,5,opt,name=ready,proto3" json:"ready,omitempty"`
+	// Whether it takes requests.
+	Ready bool `protobuf:"varint,5,opt,name=ready,proto3" json:"ready,omitempty"`
 	// Restarts of all its containers.
-	Restarts int32  `protobuf:"varint,6,opt,name=restarts,proto3" json:"restarts,omitempty"`
-	Node     string `protobuf:"bytes,7,opt,name=node,proto3" json:"node,omitempty"`
+	Restarts int32 `protobuf:"varint,6,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	// Empty until it has one.
+	Node string `protobuf:"bytes,7,opt,name=node,proto3" json:"node,omitempty"`
 	// What is wrong with it, as in a deployment's status.
-	Reason  string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The same for people.
 	Message string `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
 	// The names of its containers. The user's own is `main`.
 	Containers []string               `protobuf:"bytes,10,rep,name=containers,proto3" json:"containers,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// Set for `with_usage`, if the cluster has measured it and lets Berth read that.
-	Usage *PodUsage `protobuf:"bytes,12,opt,name=usage,proto3" json:"usage,omitempty"`
+	// Set for `with_metrics`, if the cluster has measured it and lets Berth read that.
+	Metrics *PodMetrics `protobuf:"bytes,12,opt,name=metrics,proto3" json:"metrics,omitempty"`
 	// Set once it has got a cell, and still after that has gone.
 	Cell          *CellStatus `protobuf:"bytes,13,opt,name=cell,proto3" json:"cell,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1350,9 +1362,9 @@ func (x *Pod) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
-func (x *Pod) GetUsage() *PodUsage {
+func (x *Pod) GetMetrics() *PodMetrics {
 	if x != nil {
-		return x.Usage
+		return x.Metrics
 	}
 	return nil
 }
@@ -1365,9 +1377,10 @@ func (x *Pod) GetCell() *CellStatus {
 }
 
 // What all containers of a pod were using at one time.
-type PodUsage struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	CpuCores float64                `protobuf:"fixed64,1,opt,name=cpu_cores,json=cpuCores,proto3" json:"cpu_cores,omitempty"`
+type PodMetrics struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The average over the cluster's last window of measurement.
+	CpuCores float64 `protobuf:"fixed64,1,opt,name=cpu_cores,json=cpuCores,proto3" json:"cpu_cores,omitempty"`
 	// The working set, which is what counts towards a limit.
 	MemoryBytes   float64                `protobuf:"fixed64,2,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
@@ -1375,20 +1388,20 @@ type PodUsage struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *PodUsage) Reset() {
-	*x = PodUsage{}
+func (x *PodMetrics) Reset() {
+	*x = PodMetrics{}
 	mi := &file_berth_v1_deployment_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *PodUsage) String() string {
+func (x *PodMetrics) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*PodUsage) ProtoMessage() {}
+func (*PodMetrics) ProtoMessage() {}
 
-func (x *PodUsage) ProtoReflect() protoreflect.Message {
+func (x *PodMetrics) ProtoReflect() protoreflect.Message {
 	mi := &file_berth_v1_deployment_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1400,26 +1413,26 @@ func (x *PodUsage) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use PodUsage.ProtoReflect.Descriptor instead.
-func (*PodUsage) Descriptor() ([]byte, []int) {
+// Deprecated: Use PodMetrics.ProtoReflect.Descriptor instead.
+func (*PodMetrics) Descriptor() ([]byte, []int) {
 	return file_berth_v1_deployment_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *PodUsage) GetCpuCores() float64 {
+func (x *PodMetrics) GetCpuCores() float64 {
 	if x != nil {
 		return x.CpuCores
 	}
 	return 0
 }
 
-func (x *PodUsage) GetMemoryBytes() float64 {
+func (x *PodMetrics) GetMemoryBytes() float64 {
 	if x != nil {
 		return x.MemoryBytes
 	}
 	return 0
 }
 
-func (x *PodUsage) GetTime() *timestamppb.Timestamp {
+func (x *PodMetrics) GetTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Time
 	}
@@ -1428,8 +1441,10 @@ func (x *PodUsage) GetTime() *timestamppb.Timestamp {
 
 // A line that a container logged.
 type LogLine struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	Pod       string                 `protobuf:"bytes,1,opt,name=pod,proto3" json:"pod,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of the container's pod.
+	Pod string `protobuf:"bytes,1,opt,name=pod,proto3" json:"pod,omitempty"`
+	// Its name. The user's own is `main`.
 	Container string                 `protobuf:"bytes,2,opt,name=container,proto3" json:"container,omitempty"`
 	Time      *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
 	// Without its line end. Bytes that are not UTF-8 become U+FFFD, and a line of
@@ -1654,7 +1669,7 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	"\brevision\x18\x04 \x01(\x05R\brevision\x12\x16\n" +
 	"\x06author\x18\x05 \x01(\tR\x06author\x12;\n" +
 	"\vcreate_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\x86\x03\n" +
+	"createTime\"\x8c\x03\n" +
 	"\x03Pod\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x10\n" +
@@ -1670,10 +1685,11 @@ const file_berth_v1_deployment_proto_rawDesc = "" +
 	" \x03(\tR\n" +
 	"containers\x12;\n" +
 	"\vcreate_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\x12(\n" +
-	"\x05usage\x18\f \x01(\v2\x12.berth.v1.PodUsageR\x05usage\x12(\n" +
-	"\x04cell\x18\r \x01(\v2\x14.berth.v1.CellStatusR\x04cell\"z\n" +
-	"\bPodUsage\x12\x1b\n" +
+	"createTime\x12.\n" +
+	"\ametrics\x18\f \x01(\v2\x14.berth.v1.PodMetricsR\ametrics\x12(\n" +
+	"\x04cell\x18\r \x01(\v2\x14.berth.v1.CellStatusR\x04cell\"|\n" +
+	"\n" +
+	"PodMetrics\x12\x1b\n" +
 	"\tcpu_cores\x18\x01 \x01(\x01R\bcpuCores\x12!\n" +
 	"\fmemory_bytes\x18\x02 \x01(\x01R\vmemoryBytes\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"}\n" +
@@ -1706,7 +1722,7 @@ var file_berth_v1_deployment_proto_goTypes = []any{
 	(*RunStatus)(nil),             // 6: berth.v1.RunStatus
 	(*Event)(nil),                 // 7: berth.v1.Event
 	(*Pod)(nil),                   // 8: berth.v1.Pod
-	(*PodUsage)(nil),              // 9: berth.v1.PodUsage
+	(*PodMetrics)(nil),            // 9: berth.v1.PodMetrics
 	(*LogLine)(nil),               // 10: berth.v1.LogLine
 	nil,                           // 11: berth.v1.Deployment.LabelsEntry
 	nil,                           // 12: berth.v1.Revision.LabelsEntry
@@ -1758,9 +1774,9 @@ var file_berth_v1_deployment_proto_depIdxs = []int32{
 	18, // 31: berth.v1.RunStatus.finish_time:type_name -> google.protobuf.Timestamp
 	18, // 32: berth.v1.Event.create_time:type_name -> google.protobuf.Timestamp
 	18, // 33: berth.v1.Pod.create_time:type_name -> google.protobuf.Timestamp
-	9,  // 34: berth.v1.Pod.usage:type_name -> berth.v1.PodUsage
+	9,  // 34: berth.v1.Pod.metrics:type_name -> berth.v1.PodMetrics
 	23, // 35: berth.v1.Pod.cell:type_name -> berth.v1.CellStatus
-	18, // 36: berth.v1.PodUsage.time:type_name -> google.protobuf.Timestamp
+	18, // 36: berth.v1.PodMetrics.time:type_name -> google.protobuf.Timestamp
 	18, // 37: berth.v1.LogLine.time:type_name -> google.protobuf.Timestamp
 	24, // 38: berth.v1.Revision.SecretsEntry.value:type_name -> berth.v1.SecretVersion
 	24, // 39: berth.v1.Run.SecretsEntry.value:type_name -> berth.v1.SecretVersion

@@ -2395,7 +2395,7 @@ type ListPodsRequest struct {
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Also ask the cluster's metrics API what each uses.
-	WithUsage     bool `protobuf:"varint,6,opt,name=with_usage,json=withUsage,proto3" json:"with_usage,omitempty"`
+	WithMetrics   bool `protobuf:"varint,6,opt,name=with_metrics,json=withMetrics,proto3" json:"with_metrics,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2465,9 +2465,9 @@ func (x *ListPodsRequest) GetPageToken() string {
 	return ""
 }
 
-func (x *ListPodsRequest) GetWithUsage() bool {
+func (x *ListPodsRequest) GetWithMetrics() bool {
 	if x != nil {
-		return x.WithUsage
+		return x.WithMetrics
 	}
 	return false
 }
@@ -2854,16 +2854,15 @@ const file_berth_v1_deployment_service_proto_rawDesc = "" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\"e\n" +
 	"\x12ListEventsResponse\x12'\n" +
 	"\x06events\x18\x01 \x03(\v2\x0f.berth.v1.EventR\x06events\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xe6\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xea\x01\n" +
 	"\x0fListPodsRequest\x12#\n" +
 	"\aproject\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\aproject\x12+\n" +
 	"\venvironment\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\venvironment\x12\x1d\n" +
 	"\x04name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xc8\xd5\"\x01R\x04name\x12$\n" +
 	"\tpage_size\x18\x04 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\x12\x1d\n" +
-	"\n" +
-	"with_usage\x18\x06 \x01(\bR\twithUsage\"]\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\x12!\n" +
+	"\fwith_metrics\x18\x06 \x01(\bR\vwithMetrics\"]\n" +
 	"\x10ListPodsResponse\x12!\n" +
 	"\x04pods\x18\x01 \x03(\v2\r.berth.v1.PodR\x04pods\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8a\x03\n" +

@@ -919,13 +919,15 @@ func (x *EnvironmentStatus) GetPaused() bool {
 
 // What a cluster can run.
 type Capabilities struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	KubernetesVersion string                 `protobuf:"bytes,1,opt,name=kubernetes_version,json=kubernetesVersion,proto3" json:"kubernetes_version,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as `v1.34.1`.
+	KubernetesVersion string `protobuf:"bytes,1,opt,name=kubernetes_version,json=kubernetesVersion,proto3" json:"kubernetes_version,omitempty"`
 	// Unset where Knative Serving is not installed.
 	Knative *KnativeCapabilities `protobuf:"bytes,2,opt,name=knative,proto3" json:"knative,omitempty"`
 	// Whether the resource metrics API is there, which scaling on CPU or memory needs.
-	ResourceMetrics bool            `protobuf:"varint,3,opt,name=resource_metrics,json=resourceMetrics,proto3" json:"resource_metrics,omitempty"`
-	StorageClasses  []*StorageClass `protobuf:"bytes,4,rep,name=storage_classes,json=storageClasses,proto3" json:"storage_classes,omitempty"`
+	ResourceMetrics bool `protobuf:"varint,3,opt,name=resource_metrics,json=resourceMetrics,proto3" json:"resource_metrics,omitempty"`
+	// All that it has.
+	StorageClasses []*StorageClass `protobuf:"bytes,4,rep,name=storage_classes,json=storageClasses,proto3" json:"storage_classes,omitempty"`
 	// Allocatable extended resources, such as GPUs, summed over the nodes.
 	ExtendedResources map[string]int32 `protobuf:"bytes,5,rep,name=extended_resources,json=extendedResources,proto3" json:"extended_resources,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Whether the cluster has Istio's VirtualService, which routes need.

@@ -294,7 +294,7 @@ type RolloutStatus struct {
 	// Counts from 1. For a stateful deployment it is how many replicas are new.
 	Step int32 `protobuf:"varint,5,opt,name=step,proto3" json:"step,omitempty"`
 	// How many steps there are.
-	Steps int32 `protobuf:"varint,6,opt,name=steps,proto3" json:"steps,omitempty"`
+	StepCount int32 `protobuf:"varint,6,opt,name=step_count,json=stepCount,proto3" json:"step_count,omitempty"`
 	// The share of a service's requests that this step gives the new revision.
 	Percent int32 `protobuf:"varint,7,opt,name=percent,proto3" json:"percent,omitempty"`
 	// When the step took effect. Unset until then.
@@ -380,9 +380,9 @@ func (x *RolloutStatus) GetStep() int32 {
 	return 0
 }
 
-func (x *RolloutStatus) GetSteps() int32 {
+func (x *RolloutStatus) GetStepCount() int32 {
 	if x != nil {
-		return x.Steps
+		return x.StepCount
 	}
 	return 0
 }
@@ -569,14 +569,15 @@ const file_berth_v1_guard_proto_rawDesc = "" +
 	"\x12named_queries_only\x18\x04 \x01(\bR\x10namedQueriesOnly\x1a:\n" +
 	"\fQueriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8a\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x93\x04\n" +
 	"\rRolloutStatus\x12\x14\n" +
 	"\x05phase\x18\x01 \x01(\tR\x05phase\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x12+\n" +
 	"\x11baseline_revision\x18\x04 \x01(\x05R\x10baselineRevision\x12\x12\n" +
-	"\x04step\x18\x05 \x01(\x05R\x04step\x12\x14\n" +
-	"\x05steps\x18\x06 \x01(\x05R\x05steps\x12\x18\n" +
+	"\x04step\x18\x05 \x01(\x05R\x04step\x12\x1d\n" +
+	"\n" +
+	"step_count\x18\x06 \x01(\x05R\tstepCount\x12\x18\n" +
 	"\apercent\x18\a \x01(\x05R\apercent\x127\n" +
 	"\tstep_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\bstepTime\x12\x1a\n" +
 	"\bapproved\x18\t \x01(\bR\bapproved\x12\x1a\n" +

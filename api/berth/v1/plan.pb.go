@@ -36,7 +36,8 @@ type Plan struct {
 	StartsRun bool `protobuf:"varint,5,opt,name=starts_run,json=startsRun,proto3" json:"starts_run,omitempty"`
 	// Whether the cluster has passed the objects in a dry run. If it could not be
 	// asked, a warning says why, and `objects` and `restarts_pods` are not known.
-	Checked  bool     `protobuf:"varint,6,opt,name=checked,proto3" json:"checked,omitempty"`
+	Checked bool `protobuf:"varint,6,opt,name=checked,proto3" json:"checked,omitempty"`
+	// What is worth knowing before the change is made, for people.
 	Warnings []string `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Whether the pods would get nodes. Unset if that is not known, and a warning says why.
 	Fit *Fit `protobuf:"bytes,8,opt,name=fit,proto3" json:"fit,omitempty"`
@@ -251,15 +252,17 @@ func (x *Fit) GetMaxVerdict() string {
 
 // Equal machines that pods would wait for.
 type FitMachine struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	MachineType string                 `protobuf:"bytes,1,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
-	// `on-demand` or `spot`.
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As its cloud names it, such as `g5.xlarge`.
+	MachineType string `protobuf:"bytes,1,opt,name=machine_type,json=machineType,proto3" json:"machine_type,omitempty"`
+	// `on_demand` or `spot`.
 	Market string `protobuf:"bytes,2,opt,name=market,proto3" json:"market,omitempty"`
 	// Empty if it is chosen only at the launch.
 	Zone string `protobuf:"bytes,3,opt,name=zone,proto3" json:"zone,omitempty"`
 	// Their node group, which may have yet to be created. Empty for cells.
 	Group string `protobuf:"bytes,4,opt,name=group,proto3" json:"group,omitempty"`
-	Count int32  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	// How many there are.
+	Count int32 `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
 	// For one of them, in US dollars. Unset if it is not known.
 	UsdPerHour *float64 `protobuf:"fixed64,6,opt,name=usd_per_hour,json=usdPerHour,proto3,oneof" json:"usd_per_hour,omitempty"`
 	// Whether they are on their way already, so that nothing more is bought.
@@ -496,10 +499,12 @@ func (x *FieldChange) GetAfter() string {
 
 // One Kubernetes object that a change touches.
 type ObjectChange struct {
-	state      protoimpl.MessageState `protogen:"open.v1"`
-	ApiVersion string                 `protobuf:"bytes,1,opt,name=api_version,json=apiVersion,proto3" json:"api_version,omitempty"`
-	Kind       string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	Name       string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as `apps/v1`.
+	ApiVersion string `protobuf:"bytes,1,opt,name=api_version,json=apiVersion,proto3" json:"api_version,omitempty"`
+	// Such as `StatefulSet`.
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// `create`, `update`, `replace` or `delete`.
 	Action        string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`
 	unknownFields protoimpl.UnknownFields

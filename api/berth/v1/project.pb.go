@@ -39,7 +39,7 @@ type Project struct {
 	// The most that it may use in each environment, by name. That of `-` holds in each one that is not named.
 	Quotas map[string]*Quota `protobuf:"bytes,6,rep,name=quotas,proto3" json:"quotas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What it uses in each environment, as a quota counts it. A list leaves it out.
-	Usage         map[string]*Quota `protobuf:"bytes,7,rep,name=usage,proto3" json:"usage,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	QuotaUsed     map[string]*Quota `protobuf:"bytes,7,rep,name=quota_used,json=quotaUsed,proto3" json:"quota_used,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -116,9 +116,9 @@ func (x *Project) GetQuotas() map[string]*Quota {
 	return nil
 }
 
-func (x *Project) GetUsage() map[string]*Quota {
+func (x *Project) GetQuotaUsed() map[string]*Quota {
 	if x != nil {
-		return x.Usage
+		return x.QuotaUsed
 	}
 	return nil
 }
@@ -131,7 +131,7 @@ type Quota struct {
 	Cpu string `protobuf:"bytes,1,opt,name=cpu,proto3" json:"cpu,omitempty"`
 	// Memory, such as `256Gi`.
 	Memory string `protobuf:"bytes,2,opt,name=memory,proto3" json:"memory,omitempty"`
-	// GPUs of all types. Shares of one add up, and `usage` rounds their sum up.
+	// GPUs of all types. Shares of one add up, and `quota_used` rounds their sum up.
 	Gpu *int32 `protobuf:"varint,3,opt,name=gpu,proto3,oneof" json:"gpu,omitempty"`
 	// Deployments, stopped ones too.
 	Deployments *int32 `protobuf:"varint,4,opt,name=deployments,proto3,oneof" json:"deployments,omitempty"`
@@ -475,7 +475,7 @@ var File_berth_v1_project_proto protoreflect.FileDescriptor
 
 const file_berth_v1_project_proto_rawDesc = "" +
 	"\n" +
-	"\x16berth/v1/project.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfd\x03\n" +
+	"\x16berth/v1/project.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x04\n" +
 	"\aProject\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12*\n" +
 	"\vdescription\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12\x12\n" +
@@ -485,13 +485,13 @@ const file_berth_v1_project_proto_rawDesc = "" +
 	"\vupdate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"updateTime\x12G\n" +
 	"\x06quotas\x18\x06 \x03(\v2\x1d.berth.v1.Project.QuotasEntryB\x10\xbaH\r\x9a\x01\n" +
-	"\x10d\"\x06r\x04\xd0\xd5\"\x01R\x06quotas\x128\n" +
-	"\x05usage\x18\a \x03(\v2\x1c.berth.v1.Project.UsageEntryB\x04\xe2A\x01\x03R\x05usage\x1aJ\n" +
+	"\x10d\"\x06r\x04\xd0\xd5\"\x01R\x06quotas\x12E\n" +
+	"\n" +
+	"quota_used\x18\a \x03(\v2 .berth.v1.Project.QuotaUsedEntryB\x04\xe2A\x01\x03R\tquotaUsed\x1aJ\n" +
 	"\vQuotasEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.berth.v1.QuotaR\x05value:\x028\x01\x1aI\n" +
-	"\n" +
-	"UsageEntry\x12\x10\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.berth.v1.QuotaR\x05value:\x028\x01\x1aM\n" +
+	"\x0eQuotaUsedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\v2\x0f.berth.v1.QuotaR\x05value:\x028\x01\"\xe3\x01\n" +
 	"\x05Quota\x12\x1b\n" +
@@ -551,7 +551,7 @@ var file_berth_v1_project_proto_goTypes = []any{
 	(*PutProjectRequest)(nil),     // 5: berth.v1.PutProjectRequest
 	(*DeleteProjectRequest)(nil),  // 6: berth.v1.DeleteProjectRequest
 	nil,                           // 7: berth.v1.Project.QuotasEntry
-	nil,                           // 8: berth.v1.Project.UsageEntry
+	nil,                           // 8: berth.v1.Project.QuotaUsedEntry
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 	(*emptypb.Empty)(nil),         // 10: google.protobuf.Empty
 }
@@ -559,11 +559,11 @@ var file_berth_v1_project_proto_depIdxs = []int32{
 	9,  // 0: berth.v1.Project.create_time:type_name -> google.protobuf.Timestamp
 	9,  // 1: berth.v1.Project.update_time:type_name -> google.protobuf.Timestamp
 	7,  // 2: berth.v1.Project.quotas:type_name -> berth.v1.Project.QuotasEntry
-	8,  // 3: berth.v1.Project.usage:type_name -> berth.v1.Project.UsageEntry
+	8,  // 3: berth.v1.Project.quota_used:type_name -> berth.v1.Project.QuotaUsedEntry
 	0,  // 4: berth.v1.ListProjectsResponse.projects:type_name -> berth.v1.Project
 	0,  // 5: berth.v1.PutProjectRequest.project:type_name -> berth.v1.Project
 	1,  // 6: berth.v1.Project.QuotasEntry.value:type_name -> berth.v1.Quota
-	1,  // 7: berth.v1.Project.UsageEntry.value:type_name -> berth.v1.Quota
+	1,  // 7: berth.v1.Project.QuotaUsedEntry.value:type_name -> berth.v1.Quota
 	2,  // 8: berth.v1.ProjectService.GetProject:input_type -> berth.v1.GetProjectRequest
 	3,  // 9: berth.v1.ProjectService.ListProjects:input_type -> berth.v1.ListProjectsRequest
 	5,  // 10: berth.v1.ProjectService.PutProject:input_type -> berth.v1.PutProjectRequest

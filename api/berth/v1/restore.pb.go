@@ -23,9 +23,10 @@ const (
 
 // Something that has happened in a cluster, or may have, since the database's backup.
 type Difference struct {
-	state      protoimpl.MessageState `protogen:"open.v1"`
-	Project    string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	Deployment string                 `protobuf:"bytes,2,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// Its name.
+	Deployment string `protobuf:"bytes,2,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	// The id of the run that it is about, if any.
 	Run string `protobuf:"bytes,3,opt,name=run,proto3" json:"run,omitempty"`
 	// `changed`, `replaced` and `removed` need a decision. `unknown`, `run_found`, `run_uncertain`,

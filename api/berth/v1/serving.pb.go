@@ -630,8 +630,8 @@ type RouteBackend struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default: this one.
 	Deployment string `protobuf:"bytes,1,opt,name=deployment,proto3" json:"deployment,omitempty"`
-	// Its percentage of the requests. The weights add up to 100. Default: 100 for a single backend.
-	Weight *int32 `protobuf:"varint,2,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
+	// Its share of the requests. The percentages add up to 100. Default: 100 for a single backend.
+	Percent *int32 `protobuf:"varint,2,opt,name=percent,proto3,oneof" json:"percent,omitempty"`
 	// One of a stateful deployment's ports. Default: its first.
 	Port          int32 `protobuf:"varint,3,opt,name=port,proto3" json:"port,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -675,9 +675,9 @@ func (x *RouteBackend) GetDeployment() string {
 	return ""
 }
 
-func (x *RouteBackend) GetWeight() int32 {
-	if x != nil && x.Weight != nil {
-		return *x.Weight
+func (x *RouteBackend) GetPercent() int32 {
+	if x != nil && x.Percent != nil {
+		return *x.Percent
 	}
 	return 0
 }
@@ -756,14 +756,15 @@ const file_berth_v1_serving_proto_rawDesc = "" +
 	"\x0eroute.prefixes\x12,must start with / and have no spaces, ? or #\x1aIthis.size() <= 1024 && this.matches('^/[!-~]*$') && !this.matches('[?#]')R\bprefixes\x12,\n" +
 	"\frewrite_host\x18\x04 \x01(\tB\t\xbaH\x06r\x04\x88\xd6\"\x01R\vrewriteHost\x12<\n" +
 	"\bbackends\x18\x05 \x03(\v2\x16.berth.v1.RouteBackendB\b\xbaH\x05\x92\x01\x02\x10\n" +
-	"R\bbackends\"\x90\x01\n" +
+	"R\bbackends\"\x93\x01\n" +
 	"\fRouteBackend\x12,\n" +
 	"\n" +
 	"deployment\x18\x01 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\xc8\xd5\"\x01R\n" +
-	"deployment\x12&\n" +
-	"\x06weight\x18\x02 \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x00H\x00R\x06weight\x88\x01\x01\x12\x1f\n" +
-	"\x04port\x18\x03 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xff\xff\x03(\x00R\x04portB\t\n" +
-	"\a_weightB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
+	"deployment\x12(\n" +
+	"\apercent\x18\x02 \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x00H\x00R\apercent\x88\x01\x01\x12\x1f\n" +
+	"\x04port\x18\x03 \x01(\x05B\v\xbaH\b\x1a\x06\x18\xff\xff\x03(\x00R\x04portB\n" +
+	"\n" +
+	"\b_percentB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
 
 var (
 	file_berth_v1_serving_proto_rawDescOnce sync.Once

@@ -29,7 +29,12 @@ type RunPolicy interface {
 	GetRetries() int32
 	GetDeadline() string
 	GetTtl() string
+	// isRunPolicy keeps others from implementing it, so that it can grow.
+	isRunPolicy()
 }
+
+func (*Job) isRunPolicy()   {}
+func (*Spark) isRunPolicy() {}
 
 // RunPolicy is never nil. That of a kind without runs has no trigger.
 func (x *Spec) RunPolicy() RunPolicy {

@@ -26,9 +26,11 @@ const (
 
 // What pods have reserved within a range of time.
 type UsageReport struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The start of the range.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
-	EndTime   *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// The end of the range.
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// By interval, and then by group. A group has no row where it had no pod.
 	Rows []*UsageRow `protobuf:"bytes,3,rep,name=rows,proto3" json:"rows,omitempty"`
 	// The sum of the rows.
@@ -114,12 +116,14 @@ type UsageRow struct {
 	EndTime     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	Project     string                 `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
 	Environment string                 `protobuf:"bytes,4,opt,name=environment,proto3" json:"environment,omitempty"`
-	Deployment  string                 `protobuf:"bytes,5,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	// Its name.
+	Deployment string `protobuf:"bytes,5,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	// Empty for pods without a GPU, or with one of no known type.
 	GpuType string `protobuf:"bytes,6,opt,name=gpu_type,json=gpuType,proto3" json:"gpu_type,omitempty"`
 	// It lacks a key that the group's pods lacked.
-	Labels        map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Amounts       *UsageAmounts     `protobuf:"bytes,8,opt,name=amounts,proto3" json:"amounts,omitempty"`
+	Labels map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What the group's pods have reserved in the interval.
+	Amounts       *UsageAmounts `protobuf:"bytes,8,opt,name=amounts,proto3" json:"amounts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -212,8 +216,9 @@ func (x *UsageRow) GetAmounts() *UsageAmounts {
 
 // What pods have requested, multiplied by the time for which they were on a node.
 type UsageAmounts struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	PodHours float64                `protobuf:"fixed64,1,opt,name=pod_hours,json=podHours,proto3" json:"pod_hours,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An hour of one pod on a node is 1.
+	PodHours float64 `protobuf:"fixed64,1,opt,name=pod_hours,json=podHours,proto3" json:"pod_hours,omitempty"`
 	// An hour of one core is 1.
 	CpuHours float64 `protobuf:"fixed64,2,opt,name=cpu_hours,json=cpuHours,proto3" json:"cpu_hours,omitempty"`
 	// An hour of 1 GiB is 1.

@@ -60,6 +60,12 @@ const (
 // metadata says where people sign in: issuer, client_id, and scopes with spaces between them.
 const ReasonSignIn = "SIGN_IN"
 
+// How a machine is paid for.
+const (
+	MarketOnDemand = "on_demand"
+	MarketSpot     = "spot"
+)
+
 // The results of an environment's checks.
 const (
 	CheckOK      = "ok"

@@ -82,6 +82,7 @@ export interface Caller {
   token: string;
   /** A person's groups, as of the sign-in. */
   groups: string[];
+  /** Its roles, and where each holds. */
   grants: Grant[];
   /** When its token expires. */
   expire_time?: string;
@@ -95,6 +96,7 @@ export interface CallerInput {
   token?: string;
   /** A person's groups, as of the sign-in. */
   groups?: string[];
+  /** Its roles, and where each holds. */
   grants?: GrantInput[];
   /** When its token expires. */
   expire_time?: string;
@@ -102,11 +104,13 @@ export interface CallerInput {
 
 /** What a cluster can run. */
 export interface Capabilities {
+  /** Such as `v1.34.1`. */
   kubernetes_version: string;
   /** Unset where Knative Serving is not installed. */
   knative?: KnativeCapabilities;
   /** Whether the resource metrics API is there, which scaling on CPU or memory needs. */
   resource_metrics: boolean;
+  /** All that it has. */
   storage_classes: StorageClass[];
   /** Allocatable extended resources, such as GPUs, summed over the nodes. */
   extended_resources: Record<string, number>;
@@ -118,11 +122,13 @@ export interface Capabilities {
 
 /** What can be set of a {@link Capabilities}. */
 export interface CapabilitiesInput {
+  /** Such as `v1.34.1`. */
   kubernetes_version?: string;
   /** Unset where Knative Serving is not installed. */
   knative?: KnativeCapabilitiesInput;
   /** Whether the resource metrics API is there, which scaling on CPU or memory needs. */
   resource_metrics?: boolean;
+  /** All that it has. */
   storage_classes?: StorageClassInput[];
   /** Allocatable extended resources, such as GPUs, summed over the nodes. */
   extended_resources?: Record<string, number>;
@@ -190,9 +196,11 @@ export interface CellStatus {
   name?: string;
   /** The cloud's id of it. */
   instance?: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type?: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market?: string;
+  /** The cloud's zone that it is in. */
   zone?: string;
   /** With its disk. Unset if the price is not known. */
   usd_per_hour?: number;
@@ -204,9 +212,11 @@ export interface CellStatusInput {
   name?: string;
   /** The cloud's id of it. */
   instance?: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type?: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market?: string;
+  /** The cloud's zone that it is in. */
   zone?: string;
   /** With its disk. Unset if the price is not known. */
   usd_per_hour?: number;
@@ -497,6 +507,7 @@ export interface DeploymentStatus {
   ready_replicas: number;
   /** The id of a job's newest run. */
   run: string;
+  /** One of each type. */
   conditions: Condition[];
   /** When a job's schedule next fires. */
   next_run_time?: string;
@@ -536,6 +547,7 @@ export interface DeploymentStatusInput {
   ready_replicas?: number;
   /** The id of a job's newest run. */
   run?: string;
+  /** One of each type. */
   conditions?: ConditionInput[];
   /** When a job's schedule next fires. */
   next_run_time?: string;
@@ -552,6 +564,7 @@ export interface DeploymentStatusInput {
 /** Something that has happened in a cluster, or may have, since the database's backup. */
 export interface Difference {
   project: string;
+  /** Its name. */
   deployment: string;
   /** The id of the run that it is about, if any. */
   run: string;
@@ -566,6 +579,7 @@ export interface Difference {
 /** What can be set of a {@link Difference}. */
 export interface DifferenceInput {
   project?: string;
+  /** Its name. */
   deployment?: string;
   /** The id of the run that it is about, if any. */
   run?: string;
@@ -738,6 +752,7 @@ export interface Event {
   type: string;
   /** As in the status. */
   reason: string;
+  /** What happened, for people. */
   message: string;
   /** The newest revision at the time. */
   revision: number;
@@ -752,6 +767,7 @@ export interface EventInput {
   type?: string;
   /** As in the status. */
   reason?: string;
+  /** What happened, for people. */
   message?: string;
   /** The newest revision at the time. */
   revision?: number;
@@ -822,13 +838,15 @@ export interface FitInput {
 
 /** Equal machines that pods would wait for. */
 export interface FitMachine {
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market: string;
   /** Empty if it is chosen only at the launch. */
   zone: string;
   /** Their node group, which may have yet to be created. Empty for cells. */
   group: string;
+  /** How many there are. */
   count: number;
   /** For one of them, in US dollars. Unset if it is not known. */
   usd_per_hour?: number;
@@ -838,13 +856,15 @@ export interface FitMachine {
 
 /** What can be set of a {@link FitMachine}. */
 export interface FitMachineInput {
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type?: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market?: string;
   /** Empty if it is chosen only at the launch. */
   zone?: string;
   /** Their node group, which may have yet to be created. Empty for cells. */
   group?: string;
+  /** How many there are. */
   count?: number;
   /** For one of them, in US dollars. Unset if it is not known. */
   usd_per_hour?: number;
@@ -1303,7 +1323,9 @@ export interface ListTokensResponseInput {
 
 /** A line that a container logged. */
 export interface LogLine {
+  /** The name of the container's pod. */
   pod: string;
+  /** Its name. The user's own is `main`. */
   container: string;
   time?: string;
   /** Without its line end. Bytes that are not UTF-8 become U+FFFD, and a line of more than 64 KiB comes in pieces. */
@@ -1312,7 +1334,9 @@ export interface LogLine {
 
 /** What can be set of a {@link LogLine}. */
 export interface LogLineInput {
+  /** The name of the container's pod. */
   pod?: string;
+  /** Its name. The user's own is `main`. */
   container?: string;
   time?: string;
   /** Without its line end. Bytes that are not UTF-8 become U+FFFD, and a line of more than 64 KiB comes in pieces. */
@@ -1392,9 +1416,13 @@ export interface Node {
   group: string;
   /** `launching`, `booting`, `ready`, `not_ready`, `replacing`, `draining` or `terminating`. */
   phase: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type: string;
+  /** Empty if it is not known. */
   zone: string;
+  /** How many GPUs it has. */
   gpus: number;
+  /** The model of its GPUs, if a label or its group tells. */
   gpu_type: string;
   /** In US dollars. Missing if it is not known. */
   usd_per_hour?: number;
@@ -1407,9 +1435,13 @@ export interface NodeInput {
   group?: string;
   /** `launching`, `booting`, `ready`, `not_ready`, `replacing`, `draining` or `terminating`. */
   phase?: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type?: string;
+  /** Empty if it is not known. */
   zone?: string;
+  /** How many GPUs it has. */
   gpus?: number;
+  /** The model of its GPUs, if a label or its group tells. */
   gpu_type?: string;
   /** In US dollars. Missing if it is not known. */
   usd_per_hour?: number;
@@ -1442,10 +1474,13 @@ export interface NodeAffinityInput {
 /** Equal machines, of which berth-capacity keeps as many as pods need. */
 export interface NodeGroup {
   name: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market: string;
+  /** The machines that it keeps although no pod needs them. */
   min_size: number;
+  /** The most machines that it may have. */
   max_size: number;
   /** The machines that are not being ended. */
   size: number;
@@ -1460,10 +1495,13 @@ export interface NodeGroup {
 /** What can be set of a {@link NodeGroup}. */
 export interface NodeGroupInput {
   name?: string;
+  /** As its cloud names it, such as `g5.xlarge`. */
   machine_type?: string;
-  /** `on-demand` or `spot`. */
+  /** `on_demand` or `spot`. */
   market?: string;
+  /** The machines that it keeps although no pod needs them. */
   min_size?: number;
+  /** The most machines that it may have. */
   max_size?: number;
   /** The machines that are not being ended. */
   size?: number;
@@ -1477,7 +1515,9 @@ export interface NodeGroupInput {
 
 /** One Kubernetes object that a change touches. */
 export interface ObjectChange {
+  /** Such as `apps/v1`. */
   api_version: string;
+  /** Such as `StatefulSet`. */
   kind: string;
   name: string;
   /** `create`, `update`, `replace` or `delete`. */
@@ -1486,7 +1526,9 @@ export interface ObjectChange {
 
 /** What can be set of a {@link ObjectChange}. */
 export interface ObjectChangeInput {
+  /** Such as `apps/v1`. */
   api_version?: string;
+  /** Such as `StatefulSet`. */
   kind?: string;
   name?: string;
   /** `create`, `update`, `replace` or `delete`. */
@@ -1581,6 +1623,7 @@ export interface Plan {
   starts_run: boolean;
   /** Whether the cluster has passed the objects in a dry run. If it could not be asked, a warning says why, and `objects` and `restarts_pods` are not known. */
   checked: boolean;
+  /** What is worth knowing before the change is made, for people. */
   warnings: string[];
   /** Whether the pods would get nodes. Unset if that is not known, and a warning says why. */
   fit?: Fit;
@@ -1602,6 +1645,7 @@ export interface PlanInput {
   starts_run?: boolean;
   /** Whether the cluster has passed the objects in a dry run. If it could not be asked, a warning says why, and `objects` and `restarts_pods` are not known. */
   checked?: boolean;
+  /** What is worth knowing before the change is made, for people. */
   warnings?: string[];
   /** Whether the pods would get nodes. Unset if that is not known, and a warning says why. */
   fit?: FitInput;
@@ -1612,23 +1656,27 @@ export interface PlanInput {
 /** A pod of a deployment, as the cluster has it now. */
 export interface Pod {
   name: string;
+  /** The revision that it was made for. */
   revision: number;
   /** The id of its run, for a job's pod. */
   run: string;
   /** `pending`, `running`, `succeeded`, `failed`, `terminating` or `unknown`. */
   phase: string;
+  /** Whether it takes requests. */
   ready: boolean;
   /** Restarts of all its containers. */
   restarts: number;
+  /** Empty until it has one. */
   node: string;
   /** What is wrong with it, as in a deployment's status. */
   reason: string;
+  /** The same for people. */
   message: string;
   /** The names of its containers. The user's own is `main`. */
   containers: string[];
   create_time?: string;
-  /** Set for `with_usage`, if the cluster has measured it and lets Berth read that. */
-  usage?: PodUsage;
+  /** Set for `with_metrics`, if the cluster has measured it and lets Berth read that. */
+  metrics?: PodMetrics;
   /** Set once it has got a cell, and still after that has gone. */
   cell?: CellStatus;
 }
@@ -1636,23 +1684,27 @@ export interface Pod {
 /** What can be set of a {@link Pod}. */
 export interface PodInput {
   name?: string;
+  /** The revision that it was made for. */
   revision?: number;
   /** The id of its run, for a job's pod. */
   run?: string;
   /** `pending`, `running`, `succeeded`, `failed`, `terminating` or `unknown`. */
   phase?: string;
+  /** Whether it takes requests. */
   ready?: boolean;
   /** Restarts of all its containers. */
   restarts?: number;
+  /** Empty until it has one. */
   node?: string;
   /** What is wrong with it, as in a deployment's status. */
   reason?: string;
+  /** The same for people. */
   message?: string;
   /** The names of its containers. The user's own is `main`. */
   containers?: string[];
   create_time?: string;
-  /** Set for `with_usage`, if the cluster has measured it and lets Berth read that. */
-  usage?: PodUsageInput;
+  /** Set for `with_metrics`, if the cluster has measured it and lets Berth read that. */
+  metrics?: PodMetricsInput;
   /** Set once it has got a cell, and still after that has gone. */
   cell?: CellStatusInput;
 }
@@ -1678,15 +1730,17 @@ export interface PodAffinityInput {
 }
 
 /** What all containers of a pod were using at one time. */
-export interface PodUsage {
+export interface PodMetrics {
+  /** The average over the cluster's last window of measurement. */
   cpu_cores: number;
   /** The working set, which is what counts towards a limit. */
   memory_bytes: number;
   time?: string;
 }
 
-/** What can be set of a {@link PodUsage}. */
-export interface PodUsageInput {
+/** What can be set of a {@link PodMetrics}. */
+export interface PodMetricsInput {
+  /** The average over the cluster's last window of measurement. */
   cpu_cores?: number;
   /** The working set, which is what counts towards a limit. */
   memory_bytes?: number;
@@ -1870,7 +1924,7 @@ export interface Project {
   /** The most that it may use in each environment, by name. That of `-` holds in each one that is not named. */
   quotas: Record<string, Quota>;
   /** What it uses in each environment, as a quota counts it. A list leaves it out. */
-  usage: Record<string, Quota>;
+  quota_used: Record<string, Quota>;
 }
 
 /** What can be set of a {@link Project}. */
@@ -1932,7 +1986,7 @@ export interface Quota {
   cpu: string;
   /** Memory, such as `256Gi`. */
   memory: string;
-  /** GPUs of all types. Shares of one add up, and `usage` rounds their sum up. */
+  /** GPUs of all types. Shares of one add up, and `quota_used` rounds their sum up. */
   gpu?: number;
   /** Deployments, stopped ones too. */
   deployments?: number;
@@ -1946,7 +2000,7 @@ export interface QuotaInput {
   cpu?: string;
   /** Memory, such as `256Gi`. */
   memory?: string;
-  /** GPUs of all types. Shares of one add up, and `usage` rounds their sum up. */
+  /** GPUs of all types. Shares of one add up, and `quota_used` rounds their sum up. */
   gpu?: number;
   /** Deployments, stopped ones too. */
   deployments?: number;
@@ -2024,7 +2078,9 @@ export interface ResumeEnvironmentResponseInput {
 export interface Revision {
   /** Counts from 1. */
   number: number;
+  /** With the overrides laid over it, and every default filled in. */
   spec?: Spec;
+  /** The deployment's, at the time. */
   labels: Record<string, string>;
   /** What the `gpu_type` of `resources`, or of Spark's executors, stood for. Unset without GPUs. */
   gpu_type?: GpuType;
@@ -2067,7 +2123,9 @@ export interface Revision {
 export interface RevisionInput {
   /** Counts from 1. */
   number?: number;
+  /** With the overrides laid over it, and every default filled in. */
   spec?: SpecInput;
+  /** The deployment's, at the time. */
   labels?: Record<string, string>;
   /** What the `gpu_type` of `resources`, or of Spark's executors, stood for. Unset without GPUs. */
   gpu_type?: GpuTypeInput;
@@ -2135,7 +2193,7 @@ export interface RolloutStatus {
   /** Counts from 1. For a stateful deployment it is how many replicas are new. */
   step: number;
   /** How many steps there are. */
-  steps: number;
+  step_count: number;
   /** The share of a service's requests that this step gives the new revision. */
   percent: number;
   /** When the step took effect. Unset until then. */
@@ -2167,7 +2225,7 @@ export interface RolloutStatusInput {
   /** Counts from 1. For a stateful deployment it is how many replicas are new. */
   step?: number;
   /** How many steps there are. */
-  steps?: number;
+  step_count?: number;
   /** The share of a service's requests that this step gives the new revision. */
   percent?: number;
   /** When the step took effect. Unset until then. */
@@ -2218,8 +2276,8 @@ export interface RouteInput {
 export interface RouteBackend {
   /** Default: this one. */
   deployment?: string;
-  /** Its percentage of the requests. The weights add up to 100. Default: 100 for a single backend. */
-  weight?: number;
+  /** Its share of the requests. The percentages add up to 100. Default: 100 for a single backend. */
+  percent?: number;
   /** One of a stateful deployment's ports. Default: its first. */
   port?: number;
 }
@@ -2228,8 +2286,8 @@ export interface RouteBackend {
 export interface RouteBackendInput {
   /** Default: this one. */
   deployment?: string;
-  /** Its percentage of the requests. The weights add up to 100. Default: 100 for a single backend. */
-  weight?: number;
+  /** Its share of the requests. The percentages add up to 100. Default: 100 for a single backend. */
+  percent?: number;
   /** One of a stateful deployment's ports. Default: its first. */
   port?: number;
 }
@@ -2290,7 +2348,9 @@ export interface RunStatus {
   active_pods: number;
   /** Those of them that are running. */
   running_pods: number;
+  /** Pods that have ended without an error. */
   succeeded_pods: number;
+  /** Pods that have ended with an error. */
   failed_pods: number;
   /** When its first container started. */
   start_time?: string;
@@ -2321,7 +2381,9 @@ export interface RunStatusInput {
   active_pods?: number;
   /** Those of them that are running. */
   running_pods?: number;
+  /** Pods that have ended without an error. */
   succeeded_pods?: number;
+  /** Pods that have ended with an error. */
   failed_pods?: number;
   /** When its first container started. */
   start_time?: string;
@@ -2426,6 +2488,7 @@ export interface SecretValueInput {
 
 /** One version of a secret. */
 export interface SecretVersion {
+  /** Counts from 1. */
   version: number;
   /** Random, and so also tells it from that of an earlier secret of the same name. */
   id: string;
@@ -2433,6 +2496,7 @@ export interface SecretVersion {
 
 /** What can be set of a {@link SecretVersion}. */
 export interface SecretVersionInput {
+  /** Counts from 1. */
   version?: number;
   /** Random, and so also tells it from that of an earlier secret of the same name. */
   id?: string;
@@ -2900,7 +2964,9 @@ export interface TopologySpreadInput {
 export interface TrafficStatus {
   /** The revision that its pods were made for, or 0 for ones from before an adoption. */
   revision: number;
+  /** Its share of the requests. */
   percent: number;
+  /** As in `service.traffic`. */
   tag: string;
   /** Where a tagged revision answers alone. */
   url: string;
@@ -2910,7 +2976,9 @@ export interface TrafficStatus {
 export interface TrafficStatusInput {
   /** The revision that its pods were made for, or 0 for ones from before an adoption. */
   revision?: number;
+  /** Its share of the requests. */
   percent?: number;
+  /** As in `service.traffic`. */
   tag?: string;
   /** Where a tagged revision answers alone. */
   url?: string;
@@ -2938,6 +3006,7 @@ export interface TrafficTargetInput {
 
 /** What pods have requested, multiplied by the time for which they were on a node. */
 export interface UsageAmounts {
+  /** An hour of one pod on a node is 1. */
   pod_hours: number;
   /** An hour of one core is 1. */
   cpu_hours: number;
@@ -2953,6 +3022,7 @@ export interface UsageAmounts {
 
 /** What can be set of a {@link UsageAmounts}. */
 export interface UsageAmountsInput {
+  /** An hour of one pod on a node is 1. */
   pod_hours?: number;
   /** An hour of one core is 1. */
   cpu_hours?: number;
@@ -2968,7 +3038,9 @@ export interface UsageAmountsInput {
 
 /** What pods have reserved within a range of time. */
 export interface UsageReport {
+  /** The start of the range. */
   start_time?: string;
+  /** The end of the range. */
   end_time?: string;
   /** By interval, and then by group. A group has no row where it had no pod. */
   rows: UsageRow[];
@@ -2980,7 +3052,9 @@ export interface UsageReport {
 
 /** What can be set of a {@link UsageReport}. */
 export interface UsageReportInput {
+  /** The start of the range. */
   start_time?: string;
+  /** The end of the range. */
   end_time?: string;
   /** By interval, and then by group. A group has no row where it had no pod. */
   rows?: UsageRowInput[];
@@ -2998,11 +3072,13 @@ export interface UsageRow {
   end_time?: string;
   project: string;
   environment: string;
+  /** Its name. */
   deployment: string;
   /** Empty for pods without a GPU, or with one of no known type. */
   gpu_type: string;
   /** It lacks a key that the group's pods lacked. */
   labels: Record<string, string>;
+  /** What the group's pods have reserved in the interval. */
   amounts?: UsageAmounts;
 }
 
@@ -3014,11 +3090,13 @@ export interface UsageRowInput {
   end_time?: string;
   project?: string;
   environment?: string;
+  /** Its name. */
   deployment?: string;
   /** Empty for pods without a GPU, or with one of no known type. */
   gpu_type?: string;
   /** It lacks a key that the group's pods lacked. */
   labels?: Record<string, string>;
+  /** What the group's pods have reserved in the interval. */
   amounts?: UsageAmountsInput;
 }
 
@@ -3414,7 +3492,7 @@ export interface ListPodsRequest {
   /** The `next_page_token` of the page before. */
   page_token?: string;
   /** Also ask the cluster's metrics API what each uses. */
-  with_usage?: boolean;
+  with_metrics?: boolean;
 }
 
 export interface StreamLogsRequest {

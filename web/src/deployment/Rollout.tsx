@@ -23,7 +23,7 @@ const moves: [verb: string, call: Call, phases: string[], effect: string][] = [
 export function Rollout({ of: d, rollout }: { of: models.Deployment; rollout: models.RolloutStatus }): ReactNode {
   const maySteer = useCan()("deployer", d.project, d.environment);
   const [dialog, open] = useDialog();
-  const { phase, step, steps, percent, gates, check_time } = rollout;
+  const { phase, step, step_count: steps, percent, gates, check_time } = rollout;
   return (
     <Section title="Rollout">
       {underWay.includes(phase) && (

@@ -15,7 +15,7 @@ import { Time } from "../ui/Time";
 import { keyOf, usePods, versionOf } from "./history";
 import { Rollout } from "./Rollout";
 
-const Usage = lazy(() => import("./Usage"));
+const Metrics = lazy(() => import("./Metrics"));
 
 function cellOf({ machine_type, market, zone, usd_per_hour, instance }: models.CellStatus): ReactNode {
   return (
@@ -80,7 +80,7 @@ export function Summary({ of: d }: { of: models.Deployment }): ReactNode {
           </Section>
           {hasMetrics && pods.query.data && (
             <Suspense>
-              <Usage of={d} pods={pods.query.data} />
+              <Metrics of={d} pods={pods.query.data} />
             </Suspense>
           )}
         </Stack>

@@ -29,7 +29,7 @@ export function useRuns(d: models.Deployment): History<models.Run> {
 export function usePods(d: models.Deployment): History<models.Pod> {
   return useHistory(
     ["pods", d.uid],
-    (api, options) => api.listPods({ ...keyOf(d), with_usage: true }, options),
+    (api, options) => api.listPods({ ...keyOf(d), with_metrics: true }, options),
     versionOf(d),
     1000,
   );

@@ -24,7 +24,7 @@ export default function Quota({ project }: { project: string }): ReactNode {
       about={`What the deployments of ${project} reserve at their largest. Berth's admins set the limits.`}
     >
       <Loaded query={query}>
-        {({ quotas, usage }) => (
+        {({ quotas, quota_used }) => (
           <SimpleGrid cols={{ base: 1, md: 2, xl: 3 }}>
             {environments.map((name) => (
               <Stack key={name} component="section" aria-label={name} className="panel" p="md" gap="sm">
@@ -33,7 +33,7 @@ export default function Quota({ project }: { project: string }): ReactNode {
                   <Meter
                     key={what}
                     what={what}
-                    used={amount(usage[name]?.[what] || 0)}
+                    used={amount(quota_used[name]?.[what] || 0)}
                     limit={(quotas[name] ?? quotas[all])?.[what]}
                   />
                 ))}

@@ -1,4 +1,4 @@
-{{- /* A test holds these rules to cluster/permissions.go. */}}
+{{- /* A test holds these rules to internal/cluster/permissions.go. */}}
 
 {{- define "berth.rules" }}
 {{- $manage := "[get, list, watch, create, patch, delete]" }}

@@ -102,6 +102,7 @@ class Caller(Model):
     """A person's groups, as of the sign-in."""
 
     grants: Field[Sequence[Grant]] = Field(_model.sequence(lambda: Grant))
+    """Its roles, and where each holds."""
 
     expire_time: Field[datetime | None] = Field(_model.time)
     """When its token expires."""
@@ -121,6 +122,7 @@ class Capabilities(Model):
     """What a cluster can run."""
 
     kubernetes_version: Field[str] = Field(_model.scalar(str()))
+    """Such as `v1.34.1`."""
 
     knative: Field[KnativeCapabilities | None] = Field(_model.message(lambda: KnativeCapabilities))
     """Unset where Knative Serving is not installed."""
@@ -129,6 +131,7 @@ class Capabilities(Model):
     """Whether the resource metrics API is there, which scaling on CPU or memory needs."""
 
     storage_classes: Field[Sequence[StorageClass]] = Field(_model.sequence(lambda: StorageClass))
+    """All that it has."""
 
     extended_resources: Field[dict[str, int]] = Field(_model.container(dict))
     """Allocatable extended resources, such as GPUs, summed over the nodes."""
@@ -216,11 +219,13 @@ class CellStatus(Model):
     """The cloud's id of it."""
 
     machine_type: Field[str] = Field(_model.scalar(str()))
+    """As its cloud names it, such as `g5.xlarge`."""
 
     market: Field[str] = Field(_model.scalar(str()))
-    """`on-demand` or `spot`."""
+    """`on_demand` or `spot`."""
 
     zone: Field[str] = Field(_model.scalar(str()))
+    """The cloud's zone that it is in."""
 
     usd_per_hour: Field[float | None] = Field(_model.scalar(None))
     """With its disk. Unset if the price is not known."""
@@ -566,6 +571,7 @@ class DeploymentStatus(Model):
     """The id of a job's newest run."""
 
     conditions: Field[Sequence[Condition]] = Field(_model.sequence(lambda: Condition))
+    """One of each type."""
 
     next_run_time: Field[datetime | None] = Field(_model.time)
     """When a job's schedule next fires."""
@@ -612,6 +618,7 @@ class Difference(Model):
     project: Field[str] = Field(_model.scalar(str()))
 
     deployment: Field[str] = Field(_model.scalar(str()))
+    """Its name."""
 
     run: Field[str] = Field(_model.scalar(str()))
     """The id of the run that it is about, if any."""
@@ -810,6 +817,7 @@ class Event(Model):
     """As in the status."""
 
     message: Field[str] = Field(_model.scalar(str()))
+    """What happened, for people."""
 
     revision: Field[int] = Field(_model.scalar(int()))
     """The newest revision at the time."""
@@ -897,9 +905,10 @@ class FitMachine(Model):
     """Equal machines that pods would wait for."""
 
     machine_type: Field[str] = Field(_model.scalar(str()))
+    """As its cloud names it, such as `g5.xlarge`."""
 
     market: Field[str] = Field(_model.scalar(str()))
-    """`on-demand` or `spot`."""
+    """`on_demand` or `spot`."""
 
     zone: Field[str] = Field(_model.scalar(str()))
     """Empty if it is chosen only at the launch."""
@@ -908,6 +917,7 @@ class FitMachine(Model):
     """Their node group, which may have yet to be created. Empty for cells."""
 
     count: Field[int] = Field(_model.scalar(int()))
+    """How many there are."""
 
     usd_per_hour: Field[float | None] = Field(_model.scalar(None))
     """For one of them, in US dollars. Unset if it is not known."""
@@ -1414,8 +1424,10 @@ class LogLine(Model):
     """A line that a container logged."""
 
     pod: Field[str] = Field(_model.scalar(str()))
+    """The name of the container's pod."""
 
     container: Field[str] = Field(_model.scalar(str()))
+    """Its name. The user's own is `main`."""
 
     time: Field[datetime | None] = Field(_model.time)
 
@@ -1514,12 +1526,16 @@ class Node(Model):
     """`launching`, `booting`, `ready`, `not_ready`, `replacing`, `draining` or `terminating`."""
 
     machine_type: Field[str] = Field(_model.scalar(str()))
+    """As its cloud names it, such as `g5.xlarge`."""
 
     zone: Field[str] = Field(_model.scalar(str()))
+    """Empty if it is not known."""
 
     gpus: Field[int] = Field(_model.scalar(int()))
+    """How many GPUs it has."""
 
     gpu_type: Field[str] = Field(_model.scalar(str()))
+    """The model of its GPUs, if a label or its group tells."""
 
     usd_per_hour: Field[float | None] = Field(_model.scalar(None))
     """In US dollars. Missing if it is not known."""
@@ -1569,13 +1585,16 @@ class NodeGroup(Model):
     name: Field[str] = Field(_model.scalar(str()))
 
     machine_type: Field[str] = Field(_model.scalar(str()))
+    """As its cloud names it, such as `g5.xlarge`."""
 
     market: Field[str] = Field(_model.scalar(str()))
-    """`on-demand` or `spot`."""
+    """`on_demand` or `spot`."""
 
     min_size: Field[int] = Field(_model.scalar(int()))
+    """The machines that it keeps although no pod needs them."""
 
     max_size: Field[int] = Field(_model.scalar(int()))
+    """The most machines that it may have."""
 
     size: Field[int] = Field(_model.scalar(int()))
     """The machines that are not being ended."""
@@ -1608,8 +1627,10 @@ class ObjectChange(Model):
     """One Kubernetes object that a change touches."""
 
     api_version: Field[str] = Field(_model.scalar(str()))
+    """Such as `apps/v1`."""
 
     kind: Field[str] = Field(_model.scalar(str()))
+    """Such as `StatefulSet`."""
 
     name: Field[str] = Field(_model.scalar(str()))
 
@@ -1730,6 +1751,7 @@ class Plan(Model):
     """Whether the cluster has passed the objects in a dry run. If it could not be asked, a warning says why, and `objects` and `restarts_pods` are not known."""
 
     warnings: Field[list[str]] = Field(_model.container(list))
+    """What is worth knowing before the change is made, for people."""
 
     fit: Field[Fit | None] = Field(_model.message(lambda: Fit))
     """Whether the pods would get nodes. Unset if that is not known, and a warning says why."""
@@ -1758,6 +1780,7 @@ class Pod(Model):
     name: Field[str] = Field(_model.scalar(str()))
 
     revision: Field[int] = Field(_model.scalar(int()))
+    """The revision that it was made for."""
 
     run: Field[str] = Field(_model.scalar(str()))
     """The id of its run, for a job's pod."""
@@ -1766,24 +1789,27 @@ class Pod(Model):
     """`pending`, `running`, `succeeded`, `failed`, `terminating` or `unknown`."""
 
     ready: Field[bool] = Field(_model.scalar(bool()))
+    """Whether it takes requests."""
 
     restarts: Field[int] = Field(_model.scalar(int()))
     """Restarts of all its containers."""
 
     node: Field[str] = Field(_model.scalar(str()))
+    """Empty until it has one."""
 
     reason: Field[str] = Field(_model.scalar(str()))
     """What is wrong with it, as in a deployment's status."""
 
     message: Field[str] = Field(_model.scalar(str()))
+    """The same for people."""
 
     containers: Field[list[str]] = Field(_model.container(list))
     """The names of its containers. The user's own is `main`."""
 
     create_time: Field[datetime | None] = Field(_model.time)
 
-    usage: Field[PodUsage | None] = Field(_model.message(lambda: PodUsage))
-    """Set for `with_usage`, if the cluster has measured it and lets Berth read that."""
+    metrics: Field[PodMetrics | None] = Field(_model.message(lambda: PodMetrics))
+    """Set for `with_metrics`, if the cluster has measured it and lets Berth read that."""
 
     cell: Field[CellStatus | None] = Field(_model.message(lambda: CellStatus))
     """Set once it has got a cell, and still after that has gone."""
@@ -1803,7 +1829,7 @@ class PodDict(TypedDict, total=False):
     message: str
     containers: list[str]
     create_time: datetime
-    usage: PodUsage | PodUsageDict
+    metrics: PodMetrics | PodMetricsDict
     cell: CellStatus | CellStatusDict
 
 
@@ -1828,10 +1854,11 @@ class PodAffinityDict(TypedDict, total=False):
     weight: int
 
 
-class PodUsage(Model):
+class PodMetrics(Model):
     """What all containers of a pod were using at one time."""
 
     cpu_cores: Field[float] = Field(_model.scalar(float()))
+    """The average over the cluster's last window of measurement."""
 
     memory_bytes: Field[float] = Field(_model.scalar(float()))
     """The working set, which is what counts towards a limit."""
@@ -1839,8 +1866,8 @@ class PodUsage(Model):
     time: Field[datetime | None] = Field(_model.time)
 
 
-class PodUsageDict(TypedDict, total=False):
-    """What can be set of a PodUsage."""
+class PodMetricsDict(TypedDict, total=False):
+    """What can be set of a PodMetrics."""
 
     cpu_cores: float
     memory_bytes: float
@@ -2035,7 +2062,7 @@ class Project(Model):
     quotas: Field[Mapping[str, Quota]] = Field(_model.mapping(lambda: Quota))
     """The most that it may use in each environment, by name. That of `-` holds in each one that is not named."""
 
-    usage: Field[Mapping[str, Quota]] = Field(_model.mapping(lambda: Quota))
+    quota_used: Field[Mapping[str, Quota]] = Field(_model.mapping(lambda: Quota))
     """What it uses in each environment, as a quota counts it. A list leaves it out."""
 
 
@@ -2103,7 +2130,7 @@ class Quota(Model):
     """Memory, such as `256Gi`."""
 
     gpu: Field[int | None] = Field(_model.scalar(None))
-    """GPUs of all types. Shares of one add up, and `usage` rounds their sum up."""
+    """GPUs of all types. Shares of one add up, and `quota_used` rounds their sum up."""
 
     deployments: Field[int | None] = Field(_model.scalar(None))
     """Deployments, stopped ones too."""
@@ -2198,8 +2225,10 @@ class Revision(Model):
     """Counts from 1."""
 
     spec: Field[Spec | None] = Field(_model.message(lambda: Spec))
+    """With the overrides laid over it, and every default filled in."""
 
     labels: Field[dict[str, str]] = Field(_model.container(dict))
+    """The deployment's, at the time."""
 
     gpu_type: Field[GpuType | None] = Field(_model.message(lambda: GpuType))
     """What the `gpu_type` of `resources`, or of Spark's executors, stood for. Unset without GPUs."""
@@ -2316,7 +2345,7 @@ class RolloutStatus(Model):
     step: Field[int] = Field(_model.scalar(int()))
     """Counts from 1. For a stateful deployment it is how many replicas are new."""
 
-    steps: Field[int] = Field(_model.scalar(int()))
+    step_count: Field[int] = Field(_model.scalar(int()))
     """How many steps there are."""
 
     percent: Field[int] = Field(_model.scalar(int()))
@@ -2352,7 +2381,7 @@ class RolloutStatusDict(TypedDict, total=False):
     message: str
     baseline_revision: int
     step: int
-    steps: int
+    step_count: int
     percent: int
     step_time: datetime
     approved: bool
@@ -2398,8 +2427,8 @@ class RouteBackend(Model):
     deployment: Field[str] = Field(_model.scalar(str()))
     """Default: this one."""
 
-    weight: Field[int | None] = Field(_model.scalar(None))
-    """Its percentage of the requests. The weights add up to 100. Default: 100 for a single backend."""
+    percent: Field[int | None] = Field(_model.scalar(None))
+    """Its share of the requests. The percentages add up to 100. Default: 100 for a single backend."""
 
     port: Field[int] = Field(_model.scalar(int()))
     """One of a stateful deployment's ports. Default: its first."""
@@ -2409,7 +2438,7 @@ class RouteBackendDict(TypedDict, total=False):
     """What can be set of a RouteBackend."""
 
     deployment: str
-    weight: int
+    percent: int
     port: int
 
 
@@ -2488,8 +2517,10 @@ class RunStatus(Model):
     """Those of them that are running."""
 
     succeeded_pods: Field[int] = Field(_model.scalar(int()))
+    """Pods that have ended without an error."""
 
     failed_pods: Field[int] = Field(_model.scalar(int()))
+    """Pods that have ended with an error."""
 
     start_time: Field[datetime | None] = Field(_model.time)
     """When its first container started."""
@@ -2633,6 +2664,7 @@ class SecretVersion(Model):
     """One version of a secret."""
 
     version: Field[int] = Field(_model.scalar(int()))
+    """Counts from 1."""
 
     id: Field[str] = Field(_model.scalar(str()))
     """Random, and so also tells it from that of an earlier secret of the same name."""
@@ -3124,8 +3156,10 @@ class TrafficStatus(Model):
     """The revision that its pods were made for, or 0 for ones from before an adoption."""
 
     percent: Field[int] = Field(_model.scalar(int()))
+    """Its share of the requests."""
 
     tag: Field[str] = Field(_model.scalar(str()))
+    """As in `service.traffic`."""
 
     url: Field[str] = Field(_model.scalar(str()))
     """Where a tagged revision answers alone."""
@@ -3165,6 +3199,7 @@ class UsageAmounts(Model):
     """What pods have requested, multiplied by the time for which they were on a node."""
 
     pod_hours: Field[float] = Field(_model.scalar(float()))
+    """An hour of one pod on a node is 1."""
 
     cpu_hours: Field[float] = Field(_model.scalar(float()))
     """An hour of one core is 1."""
@@ -3197,8 +3232,10 @@ class UsageReport(Model):
     """What pods have reserved within a range of time."""
 
     start_time: Field[datetime | None] = Field(_model.time)
+    """The start of the range."""
 
     end_time: Field[datetime | None] = Field(_model.time)
+    """The end of the range."""
 
     rows: Field[Sequence[UsageRow]] = Field(_model.sequence(lambda: UsageRow))
     """By interval, and then by group. A group has no row where it had no pod."""
@@ -3234,6 +3271,7 @@ class UsageRow(Model):
     environment: Field[str] = Field(_model.scalar(str()))
 
     deployment: Field[str] = Field(_model.scalar(str()))
+    """Its name."""
 
     gpu_type: Field[str] = Field(_model.scalar(str()))
     """Empty for pods without a GPU, or with one of no known type."""
@@ -3242,6 +3280,7 @@ class UsageRow(Model):
     """It lacks a key that the group's pods lacked."""
 
     amounts: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
+    """What the group's pods have reserved in the interval."""
 
 
 class UsageRowDict(TypedDict, total=False):

@@ -104,11 +104,11 @@ class AsyncDeployment(models.Deployment):
         warn_if_managed(self)
         return self._with(await self._api.rollback_deployment(**self._key, revision=revision))
 
-    async def promote(self, to: str, *, revision: int | None = None) -> Self:
+    async def promote(self, target: str, *, revision: int | None = None) -> Self:
         """Apply what was ready here in another environment, and return the deployment there."""
         with suppress(NotFoundError):
-            warn_if_managed(await self._api.get_deployment(self.name, project=self.project, environment=to))
-        promoted = await self._api.promote_deployment(**self._key, target=to, revision=revision)
+            warn_if_managed(await self._api.get_deployment(self.name, project=self.project, environment=target))
+        promoted = await self._api.promote_deployment(**self._key, target=target, revision=revision)
         for warning in promoted.warnings:
             warnings.warn(warning, stacklevel=2)
         return self._with(promoted.deployment)

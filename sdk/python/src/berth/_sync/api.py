@@ -281,13 +281,13 @@ class API:
         call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/events", {"project": project, "environment": environment, "name": name}, {"page_size": page_size})
         return self._transport.pages(call, "events", models.Event)
 
-    def list_pods(self, name: str, *, project: str | None = None, environment: str | None = None, page_size: int | None = None, with_usage: bool | None = None) -> Generator[models.Pod, None]:
+    def list_pods(self, name: str, *, project: str | None = None, environment: str | None = None, page_size: int | None = None, with_metrics: bool | None = None) -> Generator[models.Pod, None]:
         """Lists pods by name, read from the cluster.
 
         :param page_size: At most this many results. Default: 100; more than 1000 is taken as 1000.
-        :param with_usage: Also ask the cluster's metrics API what each uses.
+        :param with_metrics: Also ask the cluster's metrics API what each uses.
         """
-        call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/pods", {"project": project, "environment": environment, "name": name}, {"page_size": page_size, "with_usage": with_usage})
+        call = Call("GET", "/v1/projects/{project}/environments/{environment}/deployments/{name}/pods", {"project": project, "environment": environment, "name": name}, {"page_size": page_size, "with_metrics": with_metrics})
         return self._transport.pages(call, "pods", models.Pod)
 
     def stream_logs(self, name: str, *, project: str | None = None, environment: str | None = None, follow: bool | None = None, tail: int | None = None, since: str | None = None, previous: bool | None = None, container: str | None = None, pod: str | None = None, run: str | None = None, revision: int | None = None) -> Generator[models.LogLine, None]:
