@@ -79,7 +79,7 @@ func (o *usageOptions) run(ctx context.Context, s *session, args []string) error
 }
 
 // noteGaps says what the figures leave out.
-func noteGaps(s *session, report *berthv1.UsageReport) {
+func noteGaps(s *session, report *berthv1.Usage) {
 	if hours := report.GetTotal().GetUnpricedPodHours(); hours > 0 {
 		s.notef("%s pod hours have no known price, and are missing from the dollars. An admin can set the environment's prices.", rounded(hours))
 	}
@@ -89,7 +89,7 @@ func noteGaps(s *session, report *berthv1.UsageReport) {
 	}
 }
 
-func (o *usageOptions) table(report *berthv1.UsageReport) string {
+func (o *usageOptions) table(report *berthv1.Usage) string {
 	var header []string
 	if o.interval != "" {
 		header = append(header, "START")

@@ -28,7 +28,7 @@ func (f *sheetFormat) Set(value string) error {
 }
 
 // writeUsageCSV leaves the total out, so that a column can be summed. The console writes the same.
-func writeUsageCSV(w io.Writer, report *berthv1.UsageReport, groupBy []string) error {
+func writeUsageCSV(w io.Writer, report *berthv1.Usage, groupBy []string) error {
 	lines := [][]string{slices.Concat(
 		[]string{"start_time", "end_time"}, groupBy, []string{"pod_hours", "cpu_hours", "memory_gib_hours", "gpu_hours", "usd", "unpriced_pod_hours"},
 	)}

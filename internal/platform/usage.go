@@ -20,7 +20,7 @@ const (
 )
 
 // GetUsage returns what the pods that the caller may see have reserved and cost.
-func (p *Platform) GetUsage(ctx context.Context, request *berthv1.GetUsageRequest) (*berthv1.UsageReport, error) {
+func (p *Platform) GetUsage(ctx context.Context, request *berthv1.GetUsageRequest) (*berthv1.Usage, error) {
 	var v Violations
 	now := p.now()
 	groups, edges := usageGroups(request.GetGroupBy(), &v), usageEdges(request, now, &v)
@@ -60,8 +60,8 @@ func (p *Platform) GetUsage(ctx context.Context, request *berthv1.GetUsageReques
 	return report, err
 }
 
-func usageReport(sums []store.UsageSum, groups []usageGroup, edges []time.Time) *berthv1.UsageReport {
-	report := &berthv1.UsageReport{
+func usageReport(sums []store.UsageSum, groups []usageGroup, edges []time.Time) *berthv1.Usage {
+	report := &berthv1.Usage{
 		StartTime: timestamppb.New(edges[0]), EndTime: timestamppb.New(edges[len(edges)-1]),
 		Total: &berthv1.UsageAmounts{}, StaleEnvironments: map[string]*timestamppb.Timestamp{},
 	}

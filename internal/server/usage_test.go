@@ -27,9 +27,9 @@ func fourHours(cores float64, team string) store.Reading {
 	return r
 }
 
-func (f fixture) report(fields string) *berthv1.UsageReport {
+func (f fixture) report(fields string) *berthv1.Usage {
 	f.t.Helper()
-	return f.ok(with(req("GetUsage", "start_time: '2025-01-01T00:00:00Z', end_time: '2025-03-01T00:00:00Z'"), "%s", fields)).(*berthv1.UsageReport)
+	return f.ok(with(req("GetUsage", "start_time: '2025-01-01T00:00:00Z', end_time: '2025-03-01T00:00:00Z'"), "%s", fields)).(*berthv1.Usage)
 }
 
 func TestUsageIsCutGroupedAndFiltered(t *testing.T) {
@@ -40,7 +40,7 @@ func TestUsageIsCutGroupedAndFiltered(t *testing.T) {
 
 	f.bothWays(func(t *testing.T, f fixture) {
 		const january, february = "start_time: '2025-01-31T23:00:00Z', end_time: '2025-02-01T00:00:00Z'", "start_time: '2025-02-01T00:00:00Z', end_time: '2025-03-01T00:00:00Z'"
-		assertSame(t, parse(&berthv1.UsageReport{}, fmt.Sprintf(`start_time: '2025-01-31T23:00:00Z', end_time: '2025-03-01T00:00:00Z', rows: [
+		assertSame(t, parse(&berthv1.Usage{}, fmt.Sprintf(`start_time: '2025-01-31T23:00:00Z', end_time: '2025-03-01T00:00:00Z', rows: [
 			{%[1]s, labels: {team: risk}, gpu_type: t4, amounts: {pod_hours: 1, cpu_hours: 1, memory_gib_hours: 2, gpu_hours: 0.25, usd: 0.5}},
 			{%[1]s, amounts: {pod_hours: 1, cpu_hours: 10, unpriced_pod_hours: 1}},
 			{%[2]s, labels: {team: risk}, gpu_type: t4, amounts: {pod_hours: 2, cpu_hours: 2, memory_gib_hours: 4, gpu_hours: 0.5, usd: 1}},
@@ -110,7 +110,7 @@ func TestABadQuestionAboutUsageNamesItsField(t *testing.T) {
 		many[i] = store.Reading{Deployment: fmt.Sprint("app-", i), Start: lastEvening}
 	}
 	f.Meter(t, "demo", "staging", time.Now(), many...)
-	refusal{
+	_ = refusal{
 		req("GetUsage", "group_by: deployment, interval: hour, start_time: '2025-02-01T00:00:00Z', end_time: '2025-03-10T00:00:00Z'"), "group_by", "more than 50000 rows",
 	}.check(f)
 }

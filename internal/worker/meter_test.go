@@ -43,7 +43,7 @@ func (s *workerSuite) finishPod(pod *corev1.Pod, at time.Time) {
 	s.setPodStatus(pod)
 }
 
-func (s *workerSuite) usage(t require.TestingT, groupBy string) *berthv1.UsageReport {
+func (s *workerSuite) usage(t require.TestingT, groupBy string) *berthv1.Usage {
 	report, err := s.server.Usage.GetUsage(s.ctx(), &berthv1.GetUsageRequest{GroupBy: groupBy, EndTime: timestamppb.New(time.Now().Add(24 * time.Hour))})
 	require.NoError(t, err)
 	return report
@@ -69,7 +69,7 @@ func (s *workerSuite) TestARunsPodsAreMeteredAndPricedBeforeTheyAreRemoved() {
 	began := time.Now().Add(-5 * time.Hour)
 	s.finishPod(s.bindPod(job.Spec.Template, "train", began), began.Add(3*time.Hour))
 	s.complete(job)
-	atRemoval := make(chan *berthv1.UsageReport, 10)
+	atRemoval := make(chan *berthv1.Usage, 10)
 	started := make(chan struct{})
 	s.proxy.interfere(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		if r.URL.Path == "/api/v1/pods" {

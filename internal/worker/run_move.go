@@ -28,8 +28,12 @@ const (
 func (p *pass) reviewPlacements(ctx context.Context) error {
 	d, key := p.deployment.Deployment, store.KeyOf(p.deployment)
 	// In a paused environment, the database does not know what has run.
-	if !d.HasRuns() || p.paused() || d.GetStatus().GetPhase() == berthv1.PhaseDeleting || ctx.Err() != nil {
+	if !d.HasRuns() || p.paused() || d.GetStatus().GetPhase() == berthv1.PhaseDeleting {
+		p.reviewed.Delete(key)
 		return nil
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	if last, ok := p.reviewed.Load(key); ok && p.now.Sub(last.(time.Time)) < reviewInterval {
 		return nil

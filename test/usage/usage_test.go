@@ -63,8 +63,8 @@ func TestUsageAgreesWithThePodsLifetimesAcrossAKill(t *testing.T) {
 		require.NoError(t, err)
 	}
 	until := func(condition func() bool) { require.Eventually(t, condition, patience, tick) }
-	untilLived := func(stages time.Duration) {
-		until(func() bool { return pods.hours()["db"] >= 3*(stages*stage).Hours() })
+	untilLived := func(stages float64) {
+		until(func() bool { return pods.hours()["db"] >= 3*stages*stage.Hours() })
 	}
 
 	put("db", `resources: {cpu: "2", memory: 4Gi}, stateful: {replicas: 3}`)
@@ -95,7 +95,7 @@ func TestUsageAgreesWithThePodsLifetimesAcrossAKill(t *testing.T) {
 		want[0], want[1] = want[0]+seen[name]*size[0], want[1]+seen[name]*size[1]
 	}
 	want[2] = want[0]*usdPerCore + want[1]*usdPerGiB
-	var report *berthv1.UsageReport
+	var report *berthv1.Usage
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		report, err = api.Usage.GetUsage(ctx, &berthv1.GetUsageRequest{GroupBy: "deployment"})
 		require.NoError(c, err)

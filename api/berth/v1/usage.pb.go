@@ -25,7 +25,7 @@ const (
 )
 
 // What pods have reserved within a range of time.
-type UsageReport struct {
+type Usage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The start of the range.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
@@ -42,20 +42,20 @@ type UsageReport struct {
 	sizeCache         protoimpl.SizeCache
 }
 
-func (x *UsageReport) Reset() {
-	*x = UsageReport{}
+func (x *Usage) Reset() {
+	*x = Usage{}
 	mi := &file_berth_v1_usage_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *UsageReport) String() string {
+func (x *Usage) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*UsageReport) ProtoMessage() {}
+func (*Usage) ProtoMessage() {}
 
-func (x *UsageReport) ProtoReflect() protoreflect.Message {
+func (x *Usage) ProtoReflect() protoreflect.Message {
 	mi := &file_berth_v1_usage_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -67,40 +67,40 @@ func (x *UsageReport) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use UsageReport.ProtoReflect.Descriptor instead.
-func (*UsageReport) Descriptor() ([]byte, []int) {
+// Deprecated: Use Usage.ProtoReflect.Descriptor instead.
+func (*Usage) Descriptor() ([]byte, []int) {
 	return file_berth_v1_usage_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *UsageReport) GetStartTime() *timestamppb.Timestamp {
+func (x *Usage) GetStartTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.StartTime
 	}
 	return nil
 }
 
-func (x *UsageReport) GetEndTime() *timestamppb.Timestamp {
+func (x *Usage) GetEndTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.EndTime
 	}
 	return nil
 }
 
-func (x *UsageReport) GetRows() []*UsageRow {
+func (x *Usage) GetRows() []*UsageRow {
 	if x != nil {
 		return x.Rows
 	}
 	return nil
 }
 
-func (x *UsageReport) GetTotal() *UsageAmounts {
+func (x *Usage) GetTotal() *UsageAmounts {
 	if x != nil {
 		return x.Total
 	}
 	return nil
 }
 
-func (x *UsageReport) GetStaleEnvironments() map[string]*timestamppb.Timestamp {
+func (x *Usage) GetStaleEnvironments() map[string]*timestamppb.Timestamp {
 	if x != nil {
 		return x.StaleEnvironments
 	}
@@ -419,14 +419,14 @@ var File_berth_v1_usage_proto protoreflect.FileDescriptor
 
 const file_berth_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x14berth/v1/usage.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x03\n" +
-	"\vUsageReport\x129\n" +
+	"\x14berth/v1/usage.proto\x12\bberth.v1\x1a\x14berth/v1/rules.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x03\n" +
+	"\x05Usage\x129\n" +
 	"\n" +
 	"start_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
 	"\bend_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12&\n" +
 	"\x04rows\x18\x03 \x03(\v2\x12.berth.v1.UsageRowR\x04rows\x12,\n" +
-	"\x05total\x18\x04 \x01(\v2\x16.berth.v1.UsageAmountsR\x05total\x12[\n" +
-	"\x12stale_environments\x18\x05 \x03(\v2,.berth.v1.UsageReport.StaleEnvironmentsEntryR\x11staleEnvironments\x1a`\n" +
+	"\x05total\x18\x04 \x01(\v2\x16.berth.v1.UsageAmountsR\x05total\x12U\n" +
+	"\x12stale_environments\x18\x05 \x03(\v2&.berth.v1.Usage.StaleEnvironmentsEntryR\x11staleEnvironments\x1a`\n" +
 	"\x16StaleEnvironmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05value:\x028\x01\"\x98\x03\n" +
@@ -464,9 +464,9 @@ const file_berth_v1_usage_proto_rawDesc = "" +
 	"start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
 	"\bend_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12#\n" +
 	"\bgroup_by\x18\a \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\agroupBy\x126\n" +
-	"\binterval\x18\b \x01(\tB\x1a\xbaH\x17\xd8\x01\x01r\x12R\x04hourR\x03dayR\x05monthR\binterval2_\n" +
-	"\fUsageService\x12O\n" +
-	"\bGetUsage\x12\x19.berth.v1.GetUsageRequest\x1a\x15.berth.v1.UsageReport\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/usageB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
+	"\binterval\x18\b \x01(\tB\x1a\xbaH\x17\xd8\x01\x01r\x12R\x04hourR\x03dayR\x05monthR\binterval2Y\n" +
+	"\fUsageService\x12I\n" +
+	"\bGetUsage\x12\x19.berth.v1.GetUsageRequest\x1a\x0f.berth.v1.Usage\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/usageB0Z.github.com/berth-ml/berth/api/berth/v1;berthv1b\x06proto3"
 
 var (
 	file_berth_v1_usage_proto_rawDescOnce sync.Once
@@ -482,29 +482,29 @@ func file_berth_v1_usage_proto_rawDescGZIP() []byte {
 
 var file_berth_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_berth_v1_usage_proto_goTypes = []any{
-	(*UsageReport)(nil),           // 0: berth.v1.UsageReport
+	(*Usage)(nil),                 // 0: berth.v1.Usage
 	(*UsageRow)(nil),              // 1: berth.v1.UsageRow
 	(*UsageAmounts)(nil),          // 2: berth.v1.UsageAmounts
 	(*GetUsageRequest)(nil),       // 3: berth.v1.GetUsageRequest
-	nil,                           // 4: berth.v1.UsageReport.StaleEnvironmentsEntry
+	nil,                           // 4: berth.v1.Usage.StaleEnvironmentsEntry
 	nil,                           // 5: berth.v1.UsageRow.LabelsEntry
 	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
 }
 var file_berth_v1_usage_proto_depIdxs = []int32{
-	6,  // 0: berth.v1.UsageReport.start_time:type_name -> google.protobuf.Timestamp
-	6,  // 1: berth.v1.UsageReport.end_time:type_name -> google.protobuf.Timestamp
-	1,  // 2: berth.v1.UsageReport.rows:type_name -> berth.v1.UsageRow
-	2,  // 3: berth.v1.UsageReport.total:type_name -> berth.v1.UsageAmounts
-	4,  // 4: berth.v1.UsageReport.stale_environments:type_name -> berth.v1.UsageReport.StaleEnvironmentsEntry
+	6,  // 0: berth.v1.Usage.start_time:type_name -> google.protobuf.Timestamp
+	6,  // 1: berth.v1.Usage.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 2: berth.v1.Usage.rows:type_name -> berth.v1.UsageRow
+	2,  // 3: berth.v1.Usage.total:type_name -> berth.v1.UsageAmounts
+	4,  // 4: berth.v1.Usage.stale_environments:type_name -> berth.v1.Usage.StaleEnvironmentsEntry
 	6,  // 5: berth.v1.UsageRow.start_time:type_name -> google.protobuf.Timestamp
 	6,  // 6: berth.v1.UsageRow.end_time:type_name -> google.protobuf.Timestamp
 	5,  // 7: berth.v1.UsageRow.labels:type_name -> berth.v1.UsageRow.LabelsEntry
 	2,  // 8: berth.v1.UsageRow.amounts:type_name -> berth.v1.UsageAmounts
 	6,  // 9: berth.v1.GetUsageRequest.start_time:type_name -> google.protobuf.Timestamp
 	6,  // 10: berth.v1.GetUsageRequest.end_time:type_name -> google.protobuf.Timestamp
-	6,  // 11: berth.v1.UsageReport.StaleEnvironmentsEntry.value:type_name -> google.protobuf.Timestamp
+	6,  // 11: berth.v1.Usage.StaleEnvironmentsEntry.value:type_name -> google.protobuf.Timestamp
 	3,  // 12: berth.v1.UsageService.GetUsage:input_type -> berth.v1.GetUsageRequest
-	0,  // 13: berth.v1.UsageService.GetUsage:output_type -> berth.v1.UsageReport
+	0,  // 13: berth.v1.UsageService.GetUsage:output_type -> berth.v1.Usage
 	13, // [13:14] is the sub-list for method output_type
 	12, // [12:13] is the sub-list for method input_type
 	12, // [12:12] is the sub-list for extension type_name

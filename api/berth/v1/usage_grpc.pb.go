@@ -29,7 +29,7 @@ const (
 // Says what the deployments' pods have reserved over time, and what that has cost.
 type UsageServiceClient interface {
 	// Returns hours and dollars, for what the caller is a viewer of.
-	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*UsageReport, error)
+	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*Usage, error)
 }
 
 type usageServiceClient struct {
@@ -40,9 +40,9 @@ func NewUsageServiceClient(cc grpc.ClientConnInterface) UsageServiceClient {
 	return &usageServiceClient{cc}
 }
 
-func (c *usageServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*UsageReport, error) {
+func (c *usageServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*Usage, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(UsageReport)
+	out := new(Usage)
 	err := c.cc.Invoke(ctx, UsageService_GetUsage_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (c *usageServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, 
 // Says what the deployments' pods have reserved over time, and what that has cost.
 type UsageServiceServer interface {
 	// Returns hours and dollars, for what the caller is a viewer of.
-	GetUsage(context.Context, *GetUsageRequest) (*UsageReport, error)
+	GetUsage(context.Context, *GetUsageRequest) (*Usage, error)
 	mustEmbedUnimplementedUsageServiceServer()
 }
 
@@ -68,7 +68,7 @@ type UsageServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedUsageServiceServer struct{}
 
-func (UnimplementedUsageServiceServer) GetUsage(context.Context, *GetUsageRequest) (*UsageReport, error) {
+func (UnimplementedUsageServiceServer) GetUsage(context.Context, *GetUsageRequest) (*Usage, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetUsage not implemented")
 }
 func (UnimplementedUsageServiceServer) mustEmbedUnimplementedUsageServiceServer() {}

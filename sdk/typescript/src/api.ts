@@ -307,7 +307,7 @@ export class API {
   }
 
   /** Returns hours and dollars, for what the caller is a viewer of. */
-  getUsage(request: models.GetUsageRequest = {}, options?: CallOptions): Promise<models.UsageReport> {
+  getUsage(request: models.GetUsageRequest = {}, options?: CallOptions): Promise<models.Usage> {
     return this.#transport.send({ verb: "GET", path: "/v1/usage" }, request, options);
   }
 }

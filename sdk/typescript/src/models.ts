@@ -3004,6 +3004,34 @@ export interface TrafficTargetInput {
   tag?: string;
 }
 
+/** What pods have reserved within a range of time. */
+export interface Usage {
+  /** The start of the range. */
+  start_time?: string;
+  /** The end of the range. */
+  end_time?: string;
+  /** By interval, and then by group. A group has no row where it had no pod. */
+  rows: UsageRow[];
+  /** The sum of the rows. */
+  total?: UsageAmounts;
+  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
+  stale_environments: Record<string, string>;
+}
+
+/** What can be set of a {@link Usage}. */
+export interface UsageInput {
+  /** The start of the range. */
+  start_time?: string;
+  /** The end of the range. */
+  end_time?: string;
+  /** By interval, and then by group. A group has no row where it had no pod. */
+  rows?: UsageRowInput[];
+  /** The sum of the rows. */
+  total?: UsageAmountsInput;
+  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
+  stale_environments?: Record<string, string>;
+}
+
 /** What pods have requested, multiplied by the time for which they were on a node. */
 export interface UsageAmounts {
   /** An hour of one pod on a node is 1. */
@@ -3034,34 +3062,6 @@ export interface UsageAmountsInput {
   usd?: number;
   /** How many of `pod_hours` have no known price, and so are missing from `usd`. */
   unpriced_pod_hours?: number;
-}
-
-/** What pods have reserved within a range of time. */
-export interface UsageReport {
-  /** The start of the range. */
-  start_time?: string;
-  /** The end of the range. */
-  end_time?: string;
-  /** By interval, and then by group. A group has no row where it had no pod. */
-  rows: UsageRow[];
-  /** The sum of the rows. */
-  total?: UsageAmounts;
-  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
-  stale_environments: Record<string, string>;
-}
-
-/** What can be set of a {@link UsageReport}. */
-export interface UsageReportInput {
-  /** The start of the range. */
-  start_time?: string;
-  /** The end of the range. */
-  end_time?: string;
-  /** By interval, and then by group. A group has no row where it had no pod. */
-  rows?: UsageRowInput[];
-  /** The sum of the rows. */
-  total?: UsageAmountsInput;
-  /** The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now. */
-  stale_environments?: Record<string, string>;
 }
 
 /** One group's usage in one interval. Of the fields that name a group, only those in `group_by` are set. */

@@ -12,7 +12,7 @@ const most = 6;
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 interface Props {
-  report: models.UsageReport;
+  report: models.Usage;
   groups: Group[];
   measure: Measure;
   interval: string;

@@ -38,7 +38,7 @@ export default function UsagePage({ project }: { project: string }): ReactNode {
   const unpriced = query.data !== undefined && query.data.total!.usd === undefined;
   const measure = everyMeasure.find((name) => name === filter("show")) ?? (unpriced ? "cpu_hours" : "usd");
 
-  const content = (report: models.UsageReport): ReactNode => {
+  const content = (report: models.Usage): ReactNode => {
     const groups = groupsOf(report, groupBy, measure);
     if (groups.length === 0) return <Nothing>No pod that matches was on a node in this time.</Nothing>;
     return (
@@ -101,7 +101,7 @@ function Totals({ of }: { of: models.UsageAmounts }): ReactNode {
 }
 
 /** Says what the figures leave out. */
-function Gaps({ report: { total, stale_environments } }: { report: models.UsageReport }): ReactNode {
+function Gaps({ report: { total, stale_environments } }: { report: models.Usage }): ReactNode {
   return (
     <>
       {total!.unpriced_pod_hours > 0 && (

@@ -13,7 +13,7 @@ function text(value: string): string {
 }
 
 /** Writes what `berth usage -o csv` does. */
-export function csvOf(report: models.UsageReport, groupBy: string[]): string {
+export function csvOf(report: models.Usage, groupBy: string[]): string {
   const lines = report.rows.map((row) => [
     ...[row.start_time!, row.end_time!].map((time) => time.replace(/\.\d+/, "")),
     ...groupBy.map((group) => text(valueOf(row, group))),

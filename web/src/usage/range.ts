@@ -43,7 +43,7 @@ export function rangeOf(name: string, first: string, last: string, now = new Dat
 }
 
 /** The start of each interval of a report, also of those in which nothing ran. */
-export function startsOf(report: models.UsageReport, interval: string): number[] {
+export function startsOf(report: models.Usage, interval: string): number[] {
   const starts: number[] = [];
   for (const at = new Date(report.start_time!); at < new Date(report.end_time!);) {
     starts.push(at.getTime());

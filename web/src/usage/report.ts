@@ -51,7 +51,7 @@ export interface Group {
 }
 
 /** Joins each group's intervals, and puts the largest group first. */
-export function groupsOf(report: models.UsageReport, groupBy: string[], measure: Measure): Group[] {
+export function groupsOf(report: models.Usage, groupBy: string[], measure: Measure): Group[] {
   const named = new Map<string, models.UsageRow[]>();
   for (const row of report.rows) {
     const name = groupBy.map((group) => valueOf(row, group) || "(none)").join(" / ");

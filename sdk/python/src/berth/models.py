@@ -3195,6 +3195,35 @@ class TrafficTargetDict(TypedDict, total=False):
     tag: str
 
 
+class Usage(Model):
+    """What pods have reserved within a range of time."""
+
+    start_time: Field[datetime | None] = Field(_model.time)
+    """The start of the range."""
+
+    end_time: Field[datetime | None] = Field(_model.time)
+    """The end of the range."""
+
+    rows: Field[Sequence[UsageRow]] = Field(_model.sequence(lambda: UsageRow))
+    """By interval, and then by group. A group has no row where it had no pod."""
+
+    total: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
+    """The sum of the rows."""
+
+    stale_environments: Field[Mapping[str, datetime]] = Field(_model.times)
+    """The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now."""
+
+
+class UsageDict(TypedDict, total=False):
+    """What can be set of a Usage."""
+
+    start_time: datetime
+    end_time: datetime
+    rows: Sequence[UsageRow | UsageRowDict]
+    total: UsageAmounts | UsageAmountsDict
+    stale_environments: Mapping[str, datetime]
+
+
 class UsageAmounts(Model):
     """What pods have requested, multiplied by the time for which they were on a node."""
 
@@ -3226,35 +3255,6 @@ class UsageAmountsDict(TypedDict, total=False):
     gpu_hours: float
     usd: float
     unpriced_pod_hours: float
-
-
-class UsageReport(Model):
-    """What pods have reserved within a range of time."""
-
-    start_time: Field[datetime | None] = Field(_model.time)
-    """The start of the range."""
-
-    end_time: Field[datetime | None] = Field(_model.time)
-    """The end of the range."""
-
-    rows: Field[Sequence[UsageRow]] = Field(_model.sequence(lambda: UsageRow))
-    """By interval, and then by group. A group has no row where it had no pod."""
-
-    total: Field[UsageAmounts | None] = Field(_model.message(lambda: UsageAmounts))
-    """The sum of the rows."""
-
-    stale_environments: Field[Mapping[str, datetime]] = Field(_model.times)
-    """The environments whose clusters were last seen more than a minute before `end_time`, with when that was. Their pods count only until then, for now."""
-
-
-class UsageReportDict(TypedDict, total=False):
-    """What can be set of a UsageReport."""
-
-    start_time: datetime
-    end_time: datetime
-    rows: Sequence[UsageRow | UsageRowDict]
-    total: UsageAmounts | UsageAmountsDict
-    stale_environments: Mapping[str, datetime]
 
 
 class UsageRow(Model):

@@ -488,7 +488,7 @@ class AsyncAPI:
         call = Call("DELETE", "/v1/tokens/{name}", {"name": name}, {"project": project})
         await self._transport.send(call)
 
-    async def get_usage(self, *, project: str | None = None, environment: str | None = None, deployment: str | None = None, label_selector: str | None = None, start_time: datetime | None = None, end_time: datetime | None = None, group_by: str | None = None, interval: str | None = None) -> models.UsageReport:
+    async def get_usage(self, *, project: str | None = None, environment: str | None = None, deployment: str | None = None, label_selector: str | None = None, start_time: datetime | None = None, end_time: datetime | None = None, group_by: str | None = None, interval: str | None = None) -> models.Usage:
         """Returns hours and dollars, for what the caller is a viewer of.
 
         :param project: Only this project's pods.
@@ -501,4 +501,4 @@ class AsyncAPI:
         :param interval: `hour`, `day` or `month`, in UTC; the range may touch up to 1000 of them. Default: the range is one interval.
         """
         call = Call("GET", "/v1/usage", {}, {"project": project, "environment": environment, "deployment": deployment, "label_selector": label_selector, "start_time": start_time, "end_time": end_time, "group_by": group_by, "interval": interval})
-        return models.UsageReport(await self._transport.send(call))
+        return models.Usage(await self._transport.send(call))

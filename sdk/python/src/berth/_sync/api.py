@@ -488,7 +488,7 @@ class API:
         call = Call("DELETE", "/v1/tokens/{name}", {"name": name}, {"project": project})
         self._transport.send(call)
 
-    def get_usage(self, *, project: str | None = None, environment: str | None = None, deployment: str | None = None, label_selector: str | None = None, start_time: datetime | None = None, end_time: datetime | None = None, group_by: str | None = None, interval: str | None = None) -> models.UsageReport:
+    def get_usage(self, *, project: str | None = None, environment: str | None = None, deployment: str | None = None, label_selector: str | None = None, start_time: datetime | None = None, end_time: datetime | None = None, group_by: str | None = None, interval: str | None = None) -> models.Usage:
         """Returns hours and dollars, for what the caller is a viewer of.
 
         :param project: Only this project's pods.
@@ -501,4 +501,4 @@ class API:
         :param interval: `hour`, `day` or `month`, in UTC; the range may touch up to 1000 of them. Default: the range is one interval.
         """
         call = Call("GET", "/v1/usage", {}, {"project": project, "environment": environment, "deployment": deployment, "label_selector": label_selector, "start_time": start_time, "end_time": end_time, "group_by": group_by, "interval": interval})
-        return models.UsageReport(self._transport.send(call))
+        return models.Usage(self._transport.send(call))
