@@ -82,7 +82,7 @@ func TestAnUpdateThatReplacesARolloutLeavesNoneOfItServing(t *testing.T) {
 	url := d.apply(guardedService("GREETING: old", "")).GetUrl()
 	d.submit(guardedService("GREETING: new", "steps: [50], step_duration: 1s, approval: first_step"))
 	d.until(rollout(berthv1.RolloutAwaitingApproval, 1))
-	d.submit(guardedService("GREETING: stuck", "") + ", resources: {gpu: 64}")
+	d.submit(guardedService("GREETING: stuck", "") + ", scheduling: {node_selector: {absent: yes}}")
 	d.until(func(status *berthv1.DeploymentStatus) bool { return len(status.GetTraffic()) == 1 })
 	assert.Equal(t, 1000, shareOf(t, url, "old"))
 }
