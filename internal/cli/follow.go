@@ -125,6 +125,8 @@ func (f *follower) update(o *outcome, d *berthv1.Deployment) {
 	switch {
 	case d.GetGeneration() < o.latest.GetGeneration():
 		return
+	case d.GetRevision() == o.latest.GetRevision() && d.GetStatus().GetRollout() != nil:
+		// Steering a rollout takes a generation, and is part of the same change.
 	case d.GetGeneration() > o.latest.GetGeneration() && d.GetStatus().GetPhase() != berthv1.PhaseDeleting:
 		f.progress.note(fmt.Sprintf("%s: superseded by a newer change; following that instead (revision %d)", label, d.GetRevision()))
 	}
@@ -134,6 +136,8 @@ func (f *follower) update(o *outcome, d *berthv1.Deployment) {
 		f.progress.note(line)
 		if status := d.GetStatus(); status.GetPhase() == berthv1.PhaseDeleting && status.GetReason() == berthv1.ReasonClusterUnreachable {
 			f.progress.note("  if the cluster is gone for good: " + refOf(d).command("delete") + " --abandon")
+		} else if next := explain.NextOfRollout(d, refOf(d).command); next != "" && status.GetRollout().UnderWay() {
+			f.progress.note("  next: " + next)
 		}
 	}
 	if f.done(d) {

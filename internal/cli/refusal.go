@@ -60,6 +60,7 @@ func isRefusal(err error) bool {
 // fieldFlags has the flags that are not named after the fields they set.
 var fieldFlags = map[string]string{
 	"placement.label_selector": "selector", "placement.environments": "environments", "placement.prefer": "prefer",
+	"start_time": "start", "end_time": "end",
 	"label_selector": "selector", "target": "to", "cluster.token": "token-file", "cluster.ca_certificate": "ca-file", "ci.issuer": "ci", "ci.claims": "claim",
 }
 

@@ -11,10 +11,11 @@ import (
 )
 
 func rolloutCommand() *cobra.Command {
-	return group("rollout", "Follow and steer a guarded update",
-		rolloutReportCommand("get", "Show a rollout's step, and the figures of its gates", func(ctx context.Context, s *session, r ref) (*berthv1.Deployment, error) {
-			return s.api.Deployments.GetDeployment(ctx, &berthv1.GetDeploymentRequest{Project: r.project, Environment: r.environment, Name: r.name})
-		}),
+	get := rolloutReportCommand("get", "Show a rollout's step, and the figures of its gates", func(ctx context.Context, s *session, r ref) (*berthv1.Deployment, error) {
+		return s.api.Deployments.GetDeployment(ctx, &berthv1.GetDeploymentRequest{Project: r.project, Environment: r.environment, Name: r.name})
+	})
+	get.Aliases = []string{"status"} // As kubectl has it.
+	return group("rollout", "Follow and steer a guarded update", get,
 		rolloutReportCommand("pause", "Keep a rollout at its step; a gate that fails still rolls it back", func(ctx context.Context, s *session, r ref) (*berthv1.Deployment, error) {
 			return s.api.Rollouts.PauseRollout(ctx, &berthv1.PauseRolloutRequest{Project: r.project, Environment: r.environment, Name: r.name})
 		}),
@@ -57,6 +58,9 @@ func rolloutReportCommand(verb, short string, call func(context.Context, *sessio
 			page.field("Restarts", fmt.Sprint(rollout.GetRestarts()))
 			page.field("Cause", explain.Cause(rollout.GetReason(), rollout.GetMessage()))
 			page.field("Checked", ago(rollout.GetCheckTime()))
+			if rollout.UnderWay() {
+				page.field("Next", explain.NextOfRollout(d, r.command))
+			}
 			addGates(&page, rollout)
 			return s.print(message{rollout}, page.String())
 		}),

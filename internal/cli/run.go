@@ -105,6 +105,9 @@ func cancelCommand() *cobra.Command {
 			run, err := s.api.Deployments.CancelRun(ctx, &berthv1.CancelRunRequest{
 				Project: r.project, Environment: r.environment, Name: r.name, Id: s.cmd.Flags().Arg(1),
 			})
+			if run.GetStatus().GetSettled() {
+				s.notef("run %s was over already, so nothing is cancelled", run.GetId())
+			}
 			if err == nil {
 				_, err = s.settleRun(ctx, r, run, o)
 			}

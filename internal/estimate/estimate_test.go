@@ -90,7 +90,7 @@ func TestFit(t *testing.T) {
 		"a queue": {
 			one,
 			[]any{small, Pod("secret", "cpu=1", On("host")), Pod("next", "cpu=2"), Pod("vain", "cpu=3")},
-			`later: no node fits 2 CPU, 1Gi memory: too little free CPU \(1 of 1\); it would wait behind 1 other pod`,
+			`later: no node fits 2 CPU, 1Gi memory: too little free CPU; the nearest that it may go to has 1 CPU and 8Gi memory free; it would wait behind 1 other pod`,
 		},
 		"a pod that is needed stays": {
 			one + ", scheduling: {pod_affinity: [{deployment: db, topology_key: kubernetes.io/hostname}]}",
@@ -98,8 +98,13 @@ func TestFit(t *testing.T) {
 			"later: .*",
 		},
 		"a node that is down": {one, []any{Node("host", "cpu=2 memory=8Gi", "status: {conditions: [{type: Ready, status: Unknown}]}")}, "later: .*; it needs a node that is cordoned or not healthy"},
-		"a missing claim":     {one + ", volumes: [{name: v, mount_path: /v, claim: data}]", []any{small}, `never: the claim "data" does not exist`},
-		"a missing class":     {one + ", scheduling: {priority_class: top}", []any{small}, `never: the cluster has no priority class "top"`},
+		"a node that is too small": {
+			one,
+			[]any{Node("host", "cpu=1 memory=8Gi"), Node("other", "cpu=64 memory=8Gi", "spec: {taints: [{key: a, effect: NoSchedule}]}")},
+			"never: even if all other pods ended, no node fits 2 CPU.*: too little free CPU; the nearest that it may go to has 1 CPU and 8Gi memory free",
+		},
+		"a missing claim": {one + ", volumes: [{name: v, mount_path: /v, claim: data}]", []any{small}, `never: the claim "data" does not exist`},
+		"a missing class": {one + ", scheduling: {priority_class: top}", []any{small}, `never: the cluster has no priority class "top"`},
 		"a runtime's overhead": {
 			one + ", pod_overrides: {spec: {runtimeClassName: vm}}",
 			[]any{small, With(new(nodev1.RuntimeClass), "metadata: {name: vm}, overhead: {podFixed: {cpu: 250m}}")},

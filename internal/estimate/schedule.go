@@ -17,7 +17,8 @@ func (w *world) scheduleAsBerth(grows bool) *misfit {
 	config := place.DefaultConfig()
 	config.Grows = grows
 	for {
-		decisions := w.placer(config).Pass(w.Now)
+		placer := w.placer(config)
+		decisions := placer.Pass(w.Now)
 		w.bind(slices.Concat(decisions.Bindings...))
 		waits := slices.DeleteFunc(decisions.Waits, func(wait place.Wait) bool { return !planned(wait.Pod) })
 		if w.left() == 0 {
@@ -30,7 +31,10 @@ func (w *world) scheduleAsBerth(grows bool) *misfit {
 			victims = append(victims, eviction.Pods...)
 		}
 		if len(victims) == 0 || slices.ContainsFunc(victims, planned) || !slices.ContainsFunc(waits, func(wait place.Wait) bool { return wait.Node != "" }) {
-			return &misfit{waits[0].Text, waits[0].Position == 0}
+			if waits[0].Position == 0 {
+				return &misfit{waits[0].Text, true}
+			}
+			return &misfit{cmp.Or(shortage(placer.Cluster(), fit.NewPod(waits[0].Pod)), waits[0].Text), false}
 		}
 		w.evict(victims)
 		w.preempted += int32(len(victims))
@@ -66,8 +70,10 @@ func (w *world) scheduleAsKubernetes() *misfit {
 			if bindings = append(bindings, place.Binding{Pod: object, Node: node.Name}); planned(object) {
 				left--
 			}
+		case planned(object) && q.Obstacle != "":
+			return &misfit{q.Obstacle, true}
 		case planned(object):
-			return &misfit{q.Explain().Text, q.Obstacle != ""}
+			return &misfit{cmp.Or(shortage(c, pod), q.Explain().Text), false}
 		case c.Plain(pod):
 			full[pod.Shape] = true
 		}

@@ -23,8 +23,19 @@ func Estimate(plan *berthv1.Plan) (lines []string) {
 	}
 	if cost := plan.GetCost(); cost != nil {
 		lines = append(lines, costLine(cost, plan.GetAction() == berthv1.ActionUpdate))
+		if isPartOfItsMachines(cost, plan.GetFit()) {
+			lines = append(lines, "That is its share; the rest of what is bought is room for other pods.")
+		}
 	}
 	return lines
+}
+
+func isPartOfItsMachines(c *berthv1.Cost, f *berthv1.Fit) bool {
+	var bought float64
+	for _, m := range f.GetMachines() {
+		bought += m.GetUsdPerHour() * float64(m.GetCount())
+	}
+	return c.MaxUsdPerHour != nil && c.GetMaxUsdPerHour() < 0.99*bought
 }
 
 func costLine(c *berthv1.Cost, compared bool) string {

@@ -24,6 +24,9 @@ func TestEstimate(t *testing.T) {
 		"It costs $0.00002 an hour, as today.":                           {Action: "update", Cost: cost(0.00002, 0.00002, new(0.0), new(0.0))},
 		"It costs $1.00 to $20.00 an hour (-$0.50 and +$3.00 on today).": {Action: "update", Cost: cost(1, 20, new(-0.5), new(3.0))},
 		"It costs $1.00 an hour; today's cost is not known.":             {Action: "update", Cost: cost(1, 1)},
+		"It fits after a boot: wait. It costs $1.50 an hour. That is its share; the rest of what is bought is room for other pods.": {
+			Fit: &berthv1.Fit{Verdict: "after_boot", Message: "wait", Machines: []*berthv1.FitMachine{{Count: 1, UsdPerHour: new(12.0)}}}, Cost: cost(1.5, 1.5),
+		},
 	} {
 		assert.Equal(t, want, strings.Join(explain.Estimate(plan), " "))
 	}

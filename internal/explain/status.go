@@ -134,8 +134,8 @@ func lastWords(lines []string) string {
 // Next returns the command that shows more of a problem than describe
 // does, or "" if there is none.
 func Next(d *berthv1.Deployment, command Command) string {
-	if d.GetStatus().GetRollout().Failed() {
-		return command("rollout get") // Its pods, and so their logs, are on their way out.
+	if next := NextOfRollout(d, command); next != "" {
+		return next
 	}
 	logs := command("logs") + containerFlag(d.GetStatus().GetContainer())
 	if d.GetKind() == berthv1.KindService && d.GetRevision() > 1 {
@@ -153,6 +153,19 @@ func Next(d *berthv1.Deployment, command Command) string {
 		return logs
 	case berthv1.ReasonClusterUnreachable, berthv1.ReasonClusterError, berthv1.ReasonEnvironmentPaused:
 		return "berth environment get " + d.GetEnvironment()
+	}
+	return ""
+}
+
+// NextOfRollout returns the command that a rollout waits for, or that shows why it has failed; or "".
+func NextOfRollout(d *berthv1.Deployment, command Command) string {
+	switch rollout := d.GetStatus().GetRollout(); {
+	case rollout.GetPhase() == berthv1.RolloutPaused:
+		return command("rollout resume")
+	case rollout.GetPhase() == berthv1.RolloutAwaitingApproval:
+		return command("rollout approve")
+	case rollout.Failed():
+		return command("rollout get") // Its pods, and so their logs, are on their way out.
 	}
 	return ""
 }

@@ -63,9 +63,9 @@ func Describe(r *berthv1.RolloutStatus) string {
 	case r.Failed():
 		return fmt.Sprintf("%s at %s: %s", strings.ReplaceAll(r.GetPhase(), "_", " "), step, r.GetMessage())
 	case r.GetPhase() == berthv1.RolloutPaused:
-		return "paused at " + step + " until `berth rollout resume`"
+		return "paused at " + step
 	case r.GetPhase() == berthv1.RolloutAwaitingApproval:
-		return step + " has passed, and waits for `berth rollout approve`"
+		return step + " has passed, and waits for approval"
 	case r.GetStepTime() == nil:
 		return "starting " + step
 	case r.GetOverdueTime() != nil && open != nil:

@@ -88,8 +88,8 @@ func (p *Platform) setHeld(ctx context.Context, request changeRequest, held bool
 		switch {
 		case d.HasRuns():
 			return refuse(ErrConflict, "%q is a %s, whose runs are never repaired", d.GetName(), noun(d.GetKind()))
-		case !held && !d.GetHeld() && d.GetStatus().GetRollout().GetPhase() == berthv1.RolloutPaused:
-			return refuse(ErrConflict, "deployment %q is not held, but its rollout is paused; `berth rollout resume` lets that go on", d.GetName())
+		case !held && !d.GetHeld() && d.GetStatus().GetRollout().UnderWay():
+			return refuse(ErrConflict, "deployment %q is not held; to steer its rollout, use `berth rollout resume` or `berth rollout approve`", d.GetName())
 		case d.GetHeld() == held:
 			return nil
 		}

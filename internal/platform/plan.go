@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -63,11 +62,7 @@ func (p *Platform) plan(ctx context.Context, change func(*store.Store, *acceptan
 	if a.bypassed != "" && plan.GetAction() != berthv1.ActionNone {
 		plan.Warnings = append(plan.Warnings, "the deployment is managed by "+a.bypassed+"; make lasting changes there")
 	}
-	if plan.GetAction() == berthv1.ActionNone && revision.GetRollout().Failed() {
-		plan.Warnings = append(plan.Warnings, "this spec was rolled back, and applying it again changes nothing; `berth rollout retry` tries it anew")
-	} else if plan.GetAction() == berthv1.ActionUpdate && revision.GetRollout() != nil {
-		plan.Warnings = append(plan.Warnings, fmt.Sprintf("the update is guarded: it takes %d steps of at least %s each", revision.GetRollout().GetStepCount(), revision.GetSpec().GetRollout().GetGuard().GetStepDuration()))
-	}
+	plan.Warnings = append(plan.Warnings, p.guardWarnings(ctx, plan, a.deployment, revision)...)
 	if a.deployment.GetStopped() {
 		plan.Warnings = append(plan.Warnings, "the deployment is stopped, so nothing reaches the cluster until it is started")
 	}

@@ -107,13 +107,19 @@ func guardedRevision(ctx context.Context, tx *store.Store, d store.Deployment) (
 	return revision, nil
 }
 
+// nextMoves says what can be done with a rollout in each phase.
+var nextMoves = map[string]string{
+	berthv1.RolloutProgressing:      "wait for it, or pause or abort it",
+	berthv1.RolloutPaused:           "resume or abort it",
+	berthv1.RolloutAwaitingApproval: "approve or abort it",
+	berthv1.RolloutSucceeded:        "`berth rollback` undoes it",
+	berthv1.RolloutRollingBack:      "retry it, or apply another spec",
+	berthv1.RolloutRolledBack:       "retry it, or apply another spec",
+}
+
 func refuseRollout(d store.Deployment, r *berthv1.RolloutStatus, done string) error {
-	hint := ""
-	if r.GetPhase() == berthv1.RolloutSucceeded {
-		hint = "; `berth rollback` undoes it"
-	}
-	return refuse(ErrConflict, "the rollout of revision %d of deployment %q cannot be %s, as its phase is %s%s",
-		d.GetRevision(), d.GetName(), done, strings.ReplaceAll(r.GetPhase(), "_", " "), hint)
+	return refuse(ErrConflict, "the rollout of revision %d of deployment %q cannot be %s, as its phase is %s; %s",
+		d.GetRevision(), d.GetName(), done, strings.ReplaceAll(r.GetPhase(), "_", " "), nextMoves[r.GetPhase()])
 }
 
 // abortForStop gives a rollout up, so that a start brings back only what has passed its gates.

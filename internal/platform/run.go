@@ -117,7 +117,7 @@ func (p *Platform) startByHand(ctx context.Context, tx *store.Store, d *berthv1.
 // admit returns the revision that a new run would be of, unless the job refuses the run.
 func admit(ctx context.Context, tx *store.Store, d *berthv1.Deployment, run *berthv1.Run) (*berthv1.Revision, error) {
 	if d.GetStopped() {
-		return nil, refuse(ErrConflict, "job %q is stopped; start it", d.GetName())
+		return nil, refuse(ErrConflict, "job %q is stopped in environment %q; start it", d.GetName(), d.GetEnvironment())
 	}
 	revision, err := tx.Revision(ctx, d.GetUid(), d.GetRevision())
 	if err != nil {

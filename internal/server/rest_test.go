@@ -84,6 +84,7 @@ func TestBadParametersGet400AndTheirName(t *testing.T) {
 			{"GET", deployments + "?label_selector=%zz", "", "", "the query is not URL-encoded"},
 			{"GET", app + "/revisions/latest", "", "number", "must be a whole number"},
 			{"GET", app + "/revisions/2147483648", "", "number", "must be a whole number"},
+			{"GET", "/v1/usage?start_time=7d", "", "start_time", "must be a time such as"},
 			{"GET", app + "/logs?follow", "", "follow", "must be true or false"},
 			{"GET", app + ":wiat", "", "name", notAName},
 			{"DELETE", app + "?volumes=yes", "", "volumes", "must be true or false"},

@@ -114,6 +114,8 @@ func typeName(schema *openapi3.Schema) string {
 		return "a whole number of up to 32 bits"
 	case schema.Type.Is(openapi3.TypeNumber):
 		return "a number"
+	case schema.Format == "date-time":
+		return "a time such as 2026-01-31T09:00:00Z"
 	case schema.Format == "byte":
 		return "a string in base64"
 	case schema.Type.Is(openapi3.TypeArray):

@@ -81,9 +81,14 @@ func leaving(d *berthv1.Deployment, phase string, gone bool) *berthv1.Deployment
 
 // explainExpiry is for a stopped deployment, which has an expire_time only if that is what has stopped it.
 func explainExpiry(status *berthv1.DeploymentStatus, d *berthv1.Deployment) {
-	if d.GetExpireTime() != nil {
-		status.SetCause(berthv1.ReasonExpired, fmt.Sprintf("it expired at %s; `berth start` gives it another %s", d.GetExpireTime().AsTime().Format(time.RFC3339), d.GetExpireAfter()))
+	if d.GetExpireTime() == nil {
+		return
 	}
+	message := fmt.Sprintf("it expired at %s; `berth start` gives it another %s", d.GetExpireTime().AsTime().Format(time.RFC3339), d.GetExpireAfter())
+	if d.HasRuns() {
+		message += ", and `berth run` then runs it again"
+	}
+	status.SetCause(berthv1.ReasonExpired, message)
 }
 
 // jobStatus is that of the newest run if applying the job is what runs it.

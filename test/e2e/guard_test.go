@@ -105,7 +105,10 @@ func TestAGateWithoutDataOrWithABadQueryLetsNothingThrough(t *testing.T) {
 	d.apply(guardedService("", ""))
 	status, _ := d.applyBroken(guardedService("A: b", "step_duration: 2s, gate_deadline: 4s, gates: [{name: error_rate, max: 1}]"))
 	assert.Equal(t, []any{berthv1.ReasonNoData, int32(1)}, []any{status.GetReason(), status.GetRollout().GetStep()}, "it has had no request")
-	_, told := d.applyBroken(guardedService("A: c", "gates: [{name: mine, query: 'sum(', max: 1}]"))
+	misspelt := guardedService("A: c", "gates: [{name: mine, query: 'sum(', max: 1}]")
+	planned := d.try(d.manifest(misspelt), "plan", "-f", "-")
+	assert.Contains(t, planned.stdout+planned.stderr, "gate mine would fail, as its query is not valid")
+	_, told := d.applyBroken(misspelt)
 	assert.Contains(t, told, "gate mine failed: its query is not valid")
 }
 

@@ -44,6 +44,7 @@ func TestTerraformReportsAFailureAndKeepsVolumes(t *testing.T) {
 			}`, word, then))
 		}
 		config("first", "exit 3")
+		assert.Regexp(t, `(?s)Fit and cost of .*It fits now.*It costs \$0[.]\d+\s+an\s+hour`, w.Run("plan"))
 		told := w.Fail("apply", "-auto-approve")
 		assert.Contains(t, told, "exits with code 3")
 		assert.Contains(t, told, "last log line: first")

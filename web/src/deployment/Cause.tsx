@@ -67,7 +67,7 @@ export function Cause({ of: d }: { of: models.Deployment }): ReactNode {
               <strong>
                 {(message || reason)
                   .replace(
-                    /^(the|a|an|its?|no|waiting|image|container) /,
+                    /^(the|a|an|its?|no|waiting|image|container|paused|replica|rolled|rolling|starting|step|watching) /,
                     (word) => word[0]!.toUpperCase() + word.slice(1),
                   )
                   .replace(/\.?$/, ".")}

@@ -56,7 +56,7 @@ export function Chart({ report, groups, measure, interval }: Props): ReactNode {
           series={series.map(({ name, label, color }) => ({ name, label, color }))}
           valueFormatter={(amount) => unit + rounded(amount)}
           maxBarWidth={56}
-          barChartProps={{ title }}
+          barChartProps={{ title, margin: { right: 16 } }}
           barProps={{ stroke: "var(--mantine-color-body)", strokeOpacity: 1, isAnimationActive: false }}
           xAxisProps={{ minTickGap: 24 }}
           yAxisProps={{ width: 52, tickFormatter: (amount: number) => unit + brief.format(amount) }}

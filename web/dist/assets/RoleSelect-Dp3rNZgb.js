@@ -1,1 +1,0 @@
-import{It as e,T as t,et as n}from"./index-DwCOZnDA.js";var r=e(),i={viewer:`Reads deployments and logs.`,deployer:`Also changes deployments and secrets.`,admin:`Also manages members and tokens, and reads the audit trail.`};function a({value:e,onChange:a}){return r.jsx(n,{label:`Role`,description:i[e],data:t,value:e,onChange:e=>a(e.target.value)})}export{a as t};

@@ -1,0 +1,1 @@
+import{hn as e,ln as t}from"./index-5bohzMuj.js";var n=e(t(),1),r=e=>(e+1)%1e6;function i(){let[,e]=n.useReducer(r,0);return e}export{i as t};
