@@ -5,7 +5,6 @@ package server_test
 import (
 	"fmt"
 	"io"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -112,7 +111,10 @@ func TestNotFoundNamesThePartThatIsMissing(t *testing.T) {
 				f.refused(request("project: other"), codes.NotFound, `project "other" does not exist`)
 				f.refused(request("environment: other"), codes.NotFound, `environment "other" does not exist`)
 				if m.inPath("name") && m.verb != "PUT" && m.Name() != "PlanDeployment" && m.Name() != "AdoptDeployment" {
-					noun := strings.ToLower(strings.TrimSuffix(string(m.Parent().Name()), "Service"))
+					noun := "deployment"
+					if m.Parent().Name() == "SecretService" {
+						noun = "secret"
+					}
 					f.refused(request("name: other"), codes.NotFound, `project "demo" has no `+noun+` "other" in environment "staging"`)
 				}
 			})

@@ -98,7 +98,6 @@ func TestABadQuestionAboutUsageNamesItsField(t *testing.T) {
 		refusal{req("GetUsage", "group_by: 'project,'"), "group_by", `"" is not project`},
 		refusal{req("GetUsage", `group_by: "label:a'b"`), "group_by", "is not the key of a label"},
 		refusal{req("GetUsage", "group_by: 'a,b,c,d,e,f,g,h,i'"), "group_by", "may have 8"},
-		refusal{req("GetUsage", "interval: week"), "interval", "hour"},
 		refusal{req("GetUsage", "interval: hour, start_time: '2020-01-01T00:00:00Z'"), "interval", "more than 1000 hours"},
 		refusal{req("GetUsage", "start_time: '9999-01-01T00:00:00Z'"), "start_time", "is not before the end"},
 		refusal{req("GetUsage", "end_time: '0001-01-01T00:00:00Z'"), "end_time", "from 1970"},

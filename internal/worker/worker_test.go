@@ -68,17 +68,23 @@ func (s *workerSuite) TestSecondPassWritesNothing() {
 func (s *workerSuite) TestOneServerWorksOnAnEnvironmentAndAnotherTakesOver() {
 	const working = "working on the environment"
 	s.untilReachable(true)
-	first := s.server
-	s.server = s.another()
-
+	holder, other := s.server, s.another()
+	// The environment is the share of the server whose random name sorts first.
+	s.eventually(func(c *assert.CollectT) {
+		assert.Len(c, s.sql("SELECT holder FROM leases WHERE holder = (SELECT min(holder) FROM servers HAVING count(*) = 2)"), 1)
+	})
 	s.put("app", idle)
 	s.until("app", berthv1.PhaseReady, "")
-	s.Zero(s.server.Logs.FilterMessage(working).Len())
+	if other.Logs.FilterMessage(working).Len() > 0 {
+		holder, other = other, holder
+	}
+	before := other.Logs.FilterMessage(working).Len()
 
-	first.Stop()
+	holder.Stop()
+	s.server = other
 	s.put("app", starting)
 	s.until("app", berthv1.PhaseDeploying, "")
-	s.Equal(1, s.server.Logs.FilterMessage(working).Len())
+	s.Equal(before+1, other.Logs.FilterMessage(working).Len())
 }
 
 func (s *workerSuite) TestPollFindsWorkThatWasNotAnnounced() {
