@@ -75,6 +75,9 @@ func TestFaultsLeaveNoCellBehind(t *testing.T) {
 				for _, pod := range must(w.pods().List(t.Context(), every))(t).Items {
 					assert.True(c, pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodPending, "%s: %v", pod.Name, &pod.Status)
 				}
+				for _, record := range w.cells(c) {
+					assert.NotEqual(c, capacityv1.CellBooting, record.Status.Phase, "%s: %+v", record.Name, record.Status)
+				}
 			})
 			w.Standby = nil
 			w.start()
