@@ -22,6 +22,7 @@ type Execution struct {
 	x      *writer
 	runner workload.Runner
 	last   *berthv1.RunStatus
+	uid    string // The one on record.
 	wanted workload.Object
 	live   workload.Object // nil if it does not exist
 }
@@ -31,7 +32,7 @@ func (c *Controller) Execution(
 	ctx context.Context, deployment *berthv1.Deployment, revision *berthv1.Revision, run *berthv1.Run, uid string, snapshot *Snapshot,
 ) (_ *Execution, err error) {
 	x := &writer{Controller: c, w: c.workload(deployment, revision).ForRun(run), snapshot: snapshot}
-	e := &Execution{x: x, runner: backendOf(deployment).runner, last: run.GetStatus()}
+	e := &Execution{x: x, runner: backendOf(deployment).runner, last: run.GetStatus(), uid: uid}
 	e.wanted = e.runner.Render(x.w)
 	e.live = snapshot.counterpart(e.wanted)
 	// A lagging cache must not decide an outcome, which is final: it may lack a
@@ -102,10 +103,11 @@ func (e *Execution) Digests() map[string]string {
 // Finished reports whether the object has ended by itself, and so holds no resources.
 func (e *Execution) Finished() bool { return e.live != nil && e.runner.Finished(e.live) }
 
-// Remove deletes the object and its pods.
+// Remove deletes the object and its pods. One that was released though it is not
+// on record stays: a restore has lost its start, and it may be at work.
 func (e *Execution) Remove(ctx context.Context) error {
 	live, err := e.x.get(ctx, e.wanted)
-	if err != nil || live == nil || !e.x.w.Owns(live) {
+	if err != nil || live == nil || !e.x.w.Owns(live) || e.uid == "" && !e.runner.Suspended(live) {
 		return err
 	}
 	return e.x.remove(ctx, e.x.w, live, metav1.DeletePropagationBackground)

@@ -118,6 +118,16 @@ func (s *clusterSuite) TestRemovingAJobCanBeRepeated() {
 	}
 }
 
+func (s *clusterSuite) TestAJobThatIsNotOnRecordIsRemovedOnlyIfItWasNeverReleased() {
+	s.createJob()
+	s.NoError(s.execution("").Remove(s.ctx()))
+	s.Empty(s.jobs())
+
+	s.Require().NoError(s.execution(s.createJob()).Release(s.ctx()))
+	s.NoError(s.execution("").Remove(s.ctx()))
+	s.Len(s.jobs(), 1)
+}
+
 // start creates and releases a run, and returns its UID.
 func (s *clusterSuite) start(w workload.Workload, id string) (uid string) {
 	execution := s.executionOf(w, id, "")

@@ -110,7 +110,7 @@ func (r *recovery) giveUp(ctx context.Context, d *berthv1.Deployment, run *store
 	r.note(d, run.GetId(), berthv1.DifferenceRunUncertain, message)
 	now := r.now()
 	run.Status = &berthv1.RunStatus{Phase: berthv1.PhaseFailed, Settled: true, Reason: berthv1.ReasonLost, Message: message, FinishTime: timestamppb.New(now)}
-	run.RemoveTime, run.Removed = &now, true
+	run.RemoveTime = &now // That is work owed, so its job gets a pass even in an environment that was never paused.
 	return r.tx.SaveRun(ctx, d.GetUid(), run)
 }
 
