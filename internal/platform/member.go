@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
-	"github.com/berth-ml/berth/internal/signin"
 	"github.com/berth-ml/berth/internal/store"
 	"github.com/berth-ml/berth/internal/suggest"
 )
@@ -68,12 +67,16 @@ func (p *Platform) checkMember(ctx context.Context, request *berthv1.PutMemberRe
 	member := request.GetMember()
 	v.matchPath("name", member.GetName(), request.GetName())
 	v.matchPath("project", member.GetProject(), request.GetProject())
-	if issuer := member.GetCi().GetIssuer(); issuer != "" && !slices.ContainsFunc(p.issuers.CI, func(ci signin.CI) bool { return ci.Name == issuer }) {
-		var names []string
-		for _, ci := range p.issuers.CI {
-			names = append(names, ci.Name)
-		}
-		v.Add("ci.issuer", "%q is not among the CI systems that this server trusts, %q%s", issuer, names, suggest.Hint(issuer, names))
+	var trusted []string
+	for _, ci := range p.issuers.CI {
+		trusted = append(trusted, ci.Name)
+	}
+	switch issuer := member.GetCi().GetIssuer(); {
+	case issuer == "" || slices.Contains(trusted, issuer):
+	case len(trusted) == 0:
+		v.Add("ci.issuer", "this server trusts no CI system; an admin has to add %q to the file of `berth serve --issuers`", issuer)
+	default:
+		v.Add("ci.issuer", "%q is not among the CI systems that this server trusts, %q%s", issuer, trusted, suggest.Hint(issuer, trusted))
 	}
 	for i, environment := range member.GetEnvironments() {
 		if _, err := p.store.Environment(ctx, environment); errors.Is(err, store.ErrNotFound) {

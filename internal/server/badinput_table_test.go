@@ -483,7 +483,7 @@ var badAccess = []refusal{
 	{member("role: viewer, user: a, environments: ['-']"), "environments[0]", notAName},
 	{member("role: viewer, user: a, environments: [staging, other]"), "environments[1]", "does not exist"},
 	{member("role: viewer, ci: {claims: {a: b}}"), "ci.issuer", "is required"},
-	{member("role: viewer, ci: {issuer: github, claims: {a: b}}"), "ci.issuer", "is not among the CI systems"},
+	{member("role: viewer, ci: {issuer: github, claims: {a: b}}"), "ci.issuer", "trusts no CI system"},
 	{member("role: viewer, ci: {issuer: github}"), "ci.claims", "at least 1"},
 	{member("role: viewer, ci: {issuer: github, claims: {%s}}", repeat(21, "c#: v")), "ci.claims", "20"},
 	{member("role: viewer, ci: {issuer: github, claims: {a: '*'}}"), `ci.claims["a"]`, "before any *"},

@@ -119,6 +119,7 @@ func TestInvariant7WhatTheClusterCanNeverAcceptIsRefusedBeforeItIsStored(t *test
 		{spark(""), "spec.spark", "needs the Spark operator"},
 		{volume("size: 1Gi"), "spec.volumes[0].storage_class", "no default storage class"},
 		{volume("size: 1Gi, storage_class: slow"), "spec.volumes[0].storage_class", `"slow" is not among`},
+		{with(volume("size: 1Gi"), "environment: bare"), "spec.volumes[0].storage_class", "has no storage class"},
 		{with(volume("size: 1Gi, storage_class: fixed"), "name: db"), "spec.volumes[0].size", "cannot shrink"},
 		{with(volume("size: 3Gi, storage_class: fixed"), "name: db"), "spec.volumes[0].size", "cannot grow"},
 		{with(volume("size: 2Gi, storage_class: fast"), "name: db"), "spec.volumes[0].storage_class", "cannot change"},

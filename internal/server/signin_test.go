@@ -72,6 +72,11 @@ func TestACIJobNeedsEveryClaimOfAMember(t *testing.T) {
 	})
 }
 
+func TestAMisspeltCISystemIsRefused(t *testing.T) {
+	f, _ := tenantsWithFakeClock(t, servertest.Options{})
+	f.refused(member("role: viewer, ci: {issuer: githb, claims: {sub: someone}}"), codes.InvalidArgument, `did you mean "github"?`)
+}
+
 func TestAnExchangedTokenIsShortLivedAndMayRevokeItself(t *testing.T) {
 	f, clock := tenantsWithFakeClock(t, servertest.Options{})
 	f.ok(member("role: viewer, ci: {issuer: github, claims: {sub: someone}}"))

@@ -63,6 +63,9 @@ func missingClass(volume *berthv1.Volume, capabilities *berthv1.Capabilities) st
 	for _, class := range capabilities.GetStorageClasses() {
 		names = append(names, class.GetName())
 	}
+	if len(names) == 0 {
+		return "the cluster has no storage class; its admin has to add one"
+	}
 	if volume.GetStorageClass() == "" {
 		return fmt.Sprintf("is required, as the cluster has no default storage class; it has %q", names)
 	}

@@ -21,7 +21,8 @@ func TestCheck(t *testing.T) {
 		want          string
 	}{
 		"the default class":          {"", "size: 1Gi", classes, ""},
-		"no default class":           {"", "size: 1Gi", &berthv1.Capabilities{}, "storage_class: is required"},
+		"no default class":           {"", "size: 1Gi", &berthv1.Capabilities{StorageClasses: classes.GetStorageClasses()[1:]}, "storage_class: is required"},
+		"no class at all":            {"", "size: 1Gi", &berthv1.Capabilities{}, "storage_class: the cluster has no storage class"},
 		"an unknown class":           {"", "size: 1Gi, storage_class: fast", classes, `storage_class: "fast" is not among the cluster's storage classes ["fixed" "elastic"]`},
 		"a cluster not reached yet":  {"", "size: 1Gi, storage_class: fast", nil, ""},
 		"another spelling":           {"size: 1Gi", "size: 1024Mi, storage_class: fixed", classes, ""},
