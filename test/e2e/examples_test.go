@@ -99,7 +99,8 @@ func TestExamples(t *testing.T) {
 func assertSecondApplyWritesNothing(t *testing.T, environment *proxied, p project, file string) {
 	written, exported := environment.writesTo(p), p.berth("export", "--all")
 	require.NotEmpty(t, written)
-	assert.Regexp(t, `^\S+ is up to date\n$`, p.berth("plan", "-f", file))
+	// The next run of a job in a cell has to wait for a machine.
+	assert.Regexp(t, `^\S+ is up to date\n(  It fits after a boot.*\n  It costs .*\n)?$`, p.berth("plan", "-f", file))
 	assert.Contains(t, p.try("", "apply", "-f", file).stderr, "unchanged")
 	assert.Contains(t, p.try(exported, "apply", "-f", "-").stderr, "unchanged")
 

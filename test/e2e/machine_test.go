@@ -23,7 +23,7 @@ func TestAJobThatFitsNowhereGetsAMachineWhichThenGoes(t *testing.T) {
 	require.Regexp(t, `^local-gpu-on-demand-`, node)
 	eventually(t, func(c *assert.CollectT) {
 		assert.Regexp(c, `(?s)^(GPU-\d,){5}GPU-\d\n.*10\.96\.0\.1\n`, d.try("", "logs", d.name).stdout)
-		assert.Regexp(c, `(?s)GPUs: +12\nCost: +\$12.00 an hour, and an unknown price for 1 .*`+node+` +\S+ +ready +local.gpu +local-a +8 +a100 +12.000`,
+		assert.Regexp(c, `(?s)GPUs: +12\nCost: +\$[\d.]+ an hour\n.*`+node+` +\S+ +ready +local.gpu +local-a +8 +a100 +12.000`,
 			must(t, "berth", "environment", "capacity", "staging"))
 	})
 

@@ -114,8 +114,9 @@ func (h handover) traffic() []servingv1.TrafficTarget {
 		return h.wanted
 	}
 	// A guarded update may replace one that was under way, whose pods nobody watches any more.
-	if baseline := h.members[0]; h.w.Step() > 0 && !h.isServing(h.own()) && h.isServing(baseline) {
-		routed = []servingv1.TrafficTarget{target(baseline.template.Name, 100, "")}
+	// Its own revision is named only afterwards: Knative ignores a route until every target is ready.
+	if baseline := h.members[0]; h.w.Step() > 0 && !h.isServing(h.own()) && h.isServing(baseline) && len(h.serving) > 1 {
+		return []servingv1.TrafficTarget{target(baseline.template.Name, 100, "")}
 	}
 	return h.withMembers(routed)
 }

@@ -109,3 +109,22 @@ func TestEarlierRevisionsThatHaveGoneAreMadeAgainInTurn(t *testing.T) {
 		})
 	}
 }
+
+func TestAGuardedUpdateTakesTheRequestsFromOneThatItReplacesBeforeItIsReady(t *testing.T) {
+	guarded := func(number int32) workload.Workload {
+		w := revision(number)
+		w.Revision.Baseline = revision(1).Revision
+		w.Revision.Rollout = &berthv1.RolloutStatus{Phase: berthv1.RolloutProgressing, Step: 1, Percent: 40, BaselineRevision: 1}
+		return w.Staged()
+	}
+	k := servingThree()
+	k.apply(guarded(2))
+	k.run(2, fixture.Ready, fixture.Ready)
+	k.report(2, corev1.ConditionTrue, "")
+	assert.Equal(t, map[int32]int64{1: 60, 2: 40}, k.apply(guarded(2)))
+	k.route()
+
+	assert.Equal(t, map[int32]int64{1: 100}, k.apply(guarded(3)))
+	k.route()
+	assert.Equal(t, map[int32]int64{1: 100, 3: 0}, k.apply(guarded(3)))
+}
