@@ -13,6 +13,7 @@ const pythonCallsHead = `"""One method for each call of the API."""
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Mapping
+from datetime import datetime
 from typing import Any
 
 from berth import models

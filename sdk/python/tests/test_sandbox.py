@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 from contextlib import closing
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from uuid import uuid4
 
@@ -154,6 +155,12 @@ def test_the_async_client_runs_jobs_side_by_side(client):
             assert [d async for d in client.deployments()] == []
 
     asyncio.run(main())
+
+
+def test_usage_takes_times_of_any_zone(client):
+    start = datetime(2026, 3, 1, 5, 30, tzinfo=timezone(timedelta(hours=5, minutes=30)))
+    usage = client.api.get_usage(start_time=start, end_time=start + timedelta(days=2), group_by="project,label:team")
+    assert (usage.start_time, usage.end_time) == (start, start + timedelta(days=2))
 
 
 def test_the_release_example_promotes(client, example):

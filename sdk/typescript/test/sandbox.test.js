@@ -110,6 +110,14 @@ inProject("logs and a watch outlast a server that is killed", async (client) => 
   assert.deepEqual(seen, Object.keys(seen));
 });
 
+inProject("usage takes times of any zone", async (client) => {
+  const usage = await client.api.getUsage({
+    start_time: "2026-03-01T05:30:00+05:30",
+    end_time: "2026-03-03T00:00:00Z",
+  });
+  assert.deepEqual([usage.start_time, usage.end_time], ["2026-03-01T00:00:00Z", "2026-03-03T00:00:00Z"]);
+});
+
 inProject("the release example promotes", async (client) => {
   const url = (await example("release.js", "scorer", hello)).trim();
   assert.equal((await client.get("scorer", { environment: "production" })).url, url);
