@@ -41,7 +41,7 @@ func TestMembersAreAddedReplacedAndAudited(t *testing.T) {
 		"a --ci github --role admin":                             "missing [claim]",
 		"a --ci github --claim ref --role admin":                 "--claim takes KEY=VALUE",
 		"a --ci github --claim ref=a --claim ref=b --role admin": "is given twice",
-		"a --ci github --claim ref=main --role admin":            `--ci: "github" is not among`,
+		"a --ci github --claim ref=main --role admin":            "--ci: this server trusts no CI system",
 		"a --ci github --claim ref=* --role admin":               "--claim: ",
 	} {
 		require.Contains(t, berth(t, "member add "+flags).stderr, want)
