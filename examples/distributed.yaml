@@ -7,9 +7,11 @@ spec:
   args:
     - |
       if [ "$RANK" = 0 ]; then
-        echo "welcome, from rank 0 of $WORLD_SIZE" | nc -l -p "$MASTER_PORT"
+        echo "welcome, from rank 0 of $WORLD_SIZE" > /dev/shm/greeting
+        nc -l -p "$MASTER_PORT" < /dev/shm/greeting
       else
-        until echo "rank $RANK is here" | nc "$MASTER_ADDR" "$MASTER_PORT" 2>/dev/null; do sleep 1; done
+        echo "rank $RANK is here" > /dev/shm/greeting
+        until nc "$MASTER_ADDR" "$MASTER_PORT" < /dev/shm/greeting 2>/dev/null; do sleep 1; done
       fi
   volumes:
     - {name: shm, shared_memory: true}
