@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,7 +50,12 @@ func TestStatusNamesWhyAPodFails(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			for _, kind := range tc.kinds {
-				p.deployment(kind).submit(tc.spec + ", " + kind + ": {}")
+				spec := tc.spec
+				if kind == berthv1.KindStateful && !strings.Contains(spec, "probes") {
+					// Or a busy node, slow to see the container end, could report it ready.
+					spec += ", probes: {readiness: {tcp: true, port: 1}}"
+				}
+				p.deployment(kind).submit(spec + ", " + kind + ": {}")
 			}
 			for _, kind := range tc.kinds {
 				status := p.deployment(kind).until(phase(berthv1.PhaseFailed))

@@ -11,6 +11,11 @@ import (
 	"github.com/berth-ml/berth/internal/cluster/internal/workload"
 )
 
+// probation is how long a rollout waits after a container has ended. One with
+// no probe is ready as it starts again, and a busy node may take longer than
+// pod.MinReadySeconds to say that it has ended once more.
+const probation = 15 * time.Second
+
 // Observe reports the revision as done when every pod is of its template and
 // has been ready for a moment.
 func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) workload.Progress {
@@ -37,7 +42,8 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		// The old pods are not judged, as their trouble may be just what the update is to cure.
 		progress.Watched, progress.Done = current, progress.Done && pod.CountReady(current) >= w.Step()
 	} else {
-		progress.Done = progress.Done && set.Status.AvailableReplicas == replicas && len(all) == int(replicas) && pod.CountReady(current) == replicas
+		progress.Done = progress.Done && set.Status.AvailableReplicas == replicas && len(all) == int(replicas) && pod.CountReady(current) == replicas &&
+			(w.WasReady() || w.Deployment.GetStatus().GetSettled() || !endedSince(current, now.Add(-probation)))
 	}
 	switch {
 	case progress.Done:
@@ -46,6 +52,15 @@ func (Kind) Observe(w workload.Workload, live workload.Live, now time.Time) work
 		progress.ServingRevision = w.Deployment.GetStatus().GetServingRevision()
 	}
 	return progress
+}
+
+func endedSince(pods []*corev1.Pod, since time.Time) bool {
+	return slices.ContainsFunc(pods, func(p *corev1.Pod) bool {
+		return slices.ContainsFunc(p.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+			last := status.LastTerminationState.Terminated
+			return last != nil && last.FinishedAt.After(since)
+		})
+	})
 }
 
 func url(w workload.Workload) string {

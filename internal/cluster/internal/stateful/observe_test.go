@@ -3,6 +3,7 @@ package stateful_test
 import (
 	"cmp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	appsv1 "k8s.io/api/apps/v1"
@@ -47,6 +48,18 @@ func TestObserve(t *testing.T) {
 			assert.Equal(t, test.want, outcome{p.Done, p.ServingRevision, p.ReadyReplicas, cmp.Or(p.Problem, &workload.Problem{}).Reason})
 		})
 	}
+}
+
+func TestARolloutWaitsToSeeWhetherAContainerCrashesAgain(t *testing.T) {
+	w := fixture.Workload(1, "stateful: {}")
+	set := render(w)
+	set.Status.AvailableReplicas = 1
+	live := workload.Live{set, member(0, set, fixture.Exits(3, "Error", ""), fixture.Ready)}
+
+	assert.False(t, kind.Observe(w, live, fixture.Now.Add(14*time.Second)).Done)
+	assert.True(t, kind.Observe(w, live, fixture.Now.Add(15*time.Second)).Done)
+	w.Deployment.Status.Settled = true
+	assert.True(t, kind.Observe(w, live, fixture.Now).Done, "what has settled is not polled, so it must not wait for the clock")
 }
 
 func TestTheURLIsThatOfTheFirstPort(t *testing.T) {
