@@ -133,3 +133,15 @@ func answers(t testing.TB, url, want string) {
 	require.NoError(t, err)
 	require.Equal(t, want, got)
 }
+
+// shareOf returns how many of 1000 requests get an answer.
+func shareOf(t *testing.T, url, answer string) (n int) {
+	for range 1000 {
+		got, err := fetch(t.Context(), url)
+		require.NoError(t, err)
+		if got == answer {
+			n++
+		}
+	}
+	return n
+}

@@ -1,4 +1,4 @@
-//go:build e2e
+//go:build e2e && full
 
 package e2e
 
@@ -12,18 +12,6 @@ import (
 
 	berthv1 "github.com/berth-ml/berth/api/berth/v1"
 )
-
-// shareOf returns how many of 1000 requests get an answer.
-func shareOf(t *testing.T, url, answer string) (n int) {
-	for range 1000 {
-		got, err := fetch(t.Context(), url)
-		require.NoError(t, err)
-		if got == answer {
-			n++
-		}
-	}
-	return n
-}
 
 func TestTrafficIsSplitAndTaggedAndMovesWithoutNewPods(t *testing.T) {
 	t.Parallel()
